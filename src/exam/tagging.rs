@@ -4,18 +4,26 @@ use foldhash::HashMap;
 
 use super::{Corrections, Paper, fold, question_key};
 
-/// The concepts in a typed list. Commas occur inside names, so semicolons divide them.
+/// Commas occur inside names, so they do not divide a list.
+const DIVIDERS: [char; 5] = [';', '；', '、', '|', '\t'];
+
+/// The concepts in a typed list.
 pub fn parse_list(text: &str) -> Vec<String> {
-    let names = text.split([';', '；', '、', '|', '\t']).map(str::trim);
+    let names = text.split(DIVIDERS).map(str::trim);
     names.filter(|name| !name.is_empty()).map(String::from).collect()
 }
 
-/// Known concepts that fit what has been typed, those that start with it first.
-pub fn complete<'a>(typed: &str, known: &'a [String]) -> Vec<&'a String> {
-    let typed = fold(typed);
-    let mut found: Vec<_> = known.iter().filter_map(|name| Some((fold(name).find(&typed)?, name))).collect();
-    found.sort_by_key(|&(at, _)| at > 0);
-    found.into_iter().map(|(_, name)| name).collect()
+/// The typed list with its last name finished, if a known concept starts that way.
+///
+/// ```
+/// let known = ["Fractions".to_owned(), "Angles".to_owned()];
+/// assert_eq!(tlcd::exam::tagging::complete("Angles; fr", &known).unwrap(), "Angles; Fractions");
+/// ```
+pub fn complete(typed: &str, known: &[String]) -> Option<String> {
+    let last = typed.rsplit(DIVIDERS).next()?.trim_start();
+    let start = last.to_lowercase();
+    let fitting = known.iter().filter(|name| !start.is_empty() && name.to_lowercase().starts_with(&start));
+    Some(format!("{}{}", &typed[..typed.len() - last.len()], fitting.min_by_key(|name| name.len())?))
 }
 
 /// Applies cells pasted from a spreadsheet. Rows that start with a question's label go to that

@@ -1,5 +1,7 @@
 //! A Web Worker's message loop.
 
+use std::sync::Arc;
+
 use burn::tensor::Device;
 use futures::{StreamExt, channel::mpsc};
 use gloo::events::EventListener;
@@ -10,7 +12,7 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::execute;
 use crate::protocol::{
-    BUILD, Failure,
+    BUILD, Failure, Request,
     wire::{self, Header, Message},
 };
 
@@ -19,13 +21,23 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn post(header: &Header, body: &impl Serialize) {
-    let (message, transfer) = wire::pack(header, body);
+    let (message, transfer) = wire::pack(header, body, None);
     scope().post_message_with_transfer(&message, &transfer).expect("the page can be reached");
 }
 
 fn memory() -> f64 {
     let memory: WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
     memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length().into()
+}
+
+async fn request(message: Option<Message>) -> Result<Request, Failure> {
+    let message = message.ok_or(Failure::OtherBuild)?;
+    let mut request = message.body()?;
+    if let (Request::Read(stage), Some(file)) = (&mut request, message.file) {
+        let bytes = gloo::file::futures::read_as_bytes(&file.into()).await.map_err(|_| Failure::FileGone)?;
+        stage.file.bytes = Arc::new(bytes.into());
+    }
+    Ok(request)
 }
 
 /// Serves stages on a device, one at a time, until the page terminates the worker.
@@ -43,7 +55,7 @@ pub fn serve(device: impl Future<Output = Result<Device, Failure>> + 'static) {
         post(&Header::Ready(device.as_ref().map(|_| BUILD.to_owned()).map_err(Failure::clone)), &());
         let Ok(device) = device else { return };
         while let Some(message) = messages.next().await {
-            let outcome = match message.ok_or(Failure::OtherBuild).and_then(|message| message.body()) {
+            let outcome = match request(message).await {
                 Ok(request) => execute(request, &device, &|progress| post(&Header::Progress(progress), &())).await,
                 Err(failure) => Err(failure),
             };

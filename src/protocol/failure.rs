@@ -15,6 +15,8 @@ pub enum Failure {
     Diverged,
     Device(String),
     Crashed(String),
+    NotLoaded,
+    FileGone,
     OtherBuild,
     NoLayers,
     UnknownSubject(String),
@@ -45,6 +47,16 @@ impl Failure {
                 language,
                 "the work stopped unexpectedly, perhaps for lack of memory; close other tabs or use fewer files, and try again ({detail})",
                 "计算意外中止，可能是内存不足。请关闭其他标签页或减少文件后重试（{detail}）"
+            ),
+            Self::NotLoaded => tr!(
+                language,
+                "part of the app could not be loaded; check the connection and try again",
+                "程序的一部分未能载入，请检查网络连接后重试"
+            ),
+            Self::FileGone => tr!(
+                language,
+                "it is a folder, or has changed or moved since it was added; add the file again",
+                "这是文件夹，或文件在添加后已被修改或移动，请重新添加"
             ),
             Self::OtherBuild => tr!(
                 language,

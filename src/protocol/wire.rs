@@ -3,6 +3,7 @@
 use js_sys::{Array, Uint8Array};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wasm_bindgen::{JsCast, JsValue};
+use web_sys::Blob;
 
 use super::{Failure, Progress};
 
@@ -21,18 +22,20 @@ pub enum Header {
     Panicked(String),
 }
 
-/// A message, and the list of what to transfer with it.
-pub fn pack(header: &Header, body: &impl Serialize) -> (JsValue, Array) {
+/// A message, and the list of what to transfer with it. A `file` crosses as a handle, so the page
+/// never copies its bytes.
+pub fn pack(header: &Header, body: &impl Serialize, file: Option<&Blob>) -> (JsValue, Array) {
     let header = serde_wasm_bindgen::to_value(header).expect("headers are plain data");
     // Sized first, because a growing buffer would hold the memory of three.
     let size = postcard::experimental::serialized_size(body).expect("bodies are plain data");
     let bytes = postcard::to_extend(body, Vec::with_capacity(size)).expect("bodies are plain data");
     let body = Uint8Array::from(&bytes[..]);
-    (Array::of2(&header, &body).into(), Array::of1(&body.buffer()))
+    (Array::of3(&header, &body, &file.cloned().into()).into(), Array::of1(&body.buffer()))
 }
 
 pub struct Message {
     pub header: Header,
+    pub file: Option<Blob>,
     body: Uint8Array,
 }
 
@@ -40,7 +43,11 @@ impl Message {
     /// None for a message of another build.
     pub fn unpack(data: JsValue) -> Option<Self> {
         let parts: Array = data.dyn_into().ok()?;
-        Some(Self { header: serde_wasm_bindgen::from_value(parts.get(0)).ok()?, body: parts.get(1).dyn_into().ok()? })
+        Some(Self {
+            header: serde_wasm_bindgen::from_value(parts.get(0)).ok()?,
+            body: parts.get(1).dyn_into().ok()?,
+            file: parts.get(2).dyn_into().ok(),
+        })
     }
 
     pub fn body<T: DeserializeOwned>(&self) -> Result<T, Failure> {

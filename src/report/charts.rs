@@ -32,6 +32,23 @@ pub fn question_curve(bands: &[Band], label: &str) -> Markup {
     }
 }
 
+/// A line with no axes, scaled to its own range.
+pub fn sparkline(values: &[f32], label: &str) -> Markup {
+    let (least, most) = values.iter().fold((f32::MAX, f32::MIN), |(least, most), &v| (least.min(v), most.max(v)));
+    let point = |(at, value): (usize, &f32)| {
+        format!(
+            "{:.1},{:.1} ",
+            100.0 * at as f32 / values.len() as f32,
+            23.0 - 22.0 * (value - least) / (most - least).max(1e-6)
+        )
+    };
+    html! {
+        svg.sparkline.series.s0 viewBox="0 0 100 24" role="img" aria-label=(label) {
+            polyline points=(values.iter().enumerate().map(point).collect::<String>()) {}
+        }
+    }
+}
+
 pub struct Series {
     pub name: String,
     pub points: Vec<[f32; 2]>,

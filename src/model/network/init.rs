@@ -16,10 +16,6 @@ pub const BORROWED_LAYER: u8 = 1;
 /// The number of weight matrices in a network with no transfer head.
 pub const PLAIN_LAYERS: u8 = 3;
 
-pub fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 fn normal(rows: usize, columns: usize, deviation: f32, rng: &mut Rng) -> Matrix {
     Matrix::filled(rows, columns, || deviation * rng.sample::<f32, _>(StandardNormal))
 }
@@ -45,7 +41,7 @@ pub(super) fn weights(answers: &Answers, source: Option<&Source>, settings: &Set
     for (size, layer) in sizes.windows(2).zip(0..) {
         // Non-negative weights add up and never cancel, so they shrink with the inputs' number,
         // where Xavier's shrink with its root. Only a question's own skills feed the first layer.
-        let inputs = if layer == 0 { tune("I0", 1.0) } else { size[0] as f32 * tune("I1", 0.15) };
+        let inputs = if layer == 0 { 1.0 } else { size[0] as f32 * 0.15 };
         weights.insert(Part::Weight(layer), normal(size[0], size[1], 1.0 / inputs / shape.steepness().powi(2), rng));
         weights.insert(Part::Bias(layer), zeros(1, size[1]));
     }
@@ -75,8 +71,7 @@ fn embeddings(answers: &Answers, shape: Shape, rng: &mut Rng) -> Weights {
     weights.insert(Part::Students, zeros(students, LATENT));
     weights.insert(Part::Questions, zeros(questions, LATENT));
     // Concepts start alike, so that at first an answer on one speaks for all.
-    let (common, mut concepts) =
-        (normal(1, LATENT, tune("C0", 0.3), rng), normal(answers.skills, LATENT, tune("C1", 0.1), rng));
+    let (common, mut concepts) = (normal(1, LATENT, 0.3, rng), normal(answers.skills, LATENT, 0.1, rng));
     concepts.values.iter_mut().zip(common.values.iter().cycle()).for_each(|(own, common)| *own += common);
     weights.insert(Part::Concepts, concepts);
     for head in [Part::ProficiencyHead, Part::DifficultyHead] {

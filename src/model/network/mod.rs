@@ -51,7 +51,7 @@ pub async fn train(
         for epoch in 1..=MOST_EPOCHS {
             // How many epochs there will be is not known yet.
             let done = |within: f32| 0.55 * (1.0 - 0.7_f32.powf(epoch as f32 - 1.0 + within));
-            trainer.epoch(&mut rng, |within, loss| bench.report(done(within), Some(loss))).await?;
+            trainer.epoch(&mut rng, false, |within, loss| bench.report(done(within), Some(loss))).await?;
             let scored = score(&trainer.network, stopping).await?;
             let loss = (scored.iter().map(Scored::log_loss).sum::<f64>() / scored.len() as f64) as f32;
             training.losses.push(loss);
@@ -71,7 +71,7 @@ pub async fn train(
     let started = web_time::Instant::now();
     for epoch in 0..epochs {
         let done = |within: f32| 0.55 + 0.45 * (epoch as f32 + within) / epochs as f32;
-        trainer.epoch(&mut rng, |within, loss| bench.report(done(within), Some(loss))).await?;
+        trainer.epoch(&mut rng, epoch + 1 == epochs, |within, loss| bench.report(done(within), Some(loss))).await?;
     }
     training.answers_per_second = trainer.answers_seen() as f32 / started.elapsed().as_secs_f32().max(1e-3);
     training.weights = trainer.network.read().await?;

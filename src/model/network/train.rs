@@ -8,7 +8,7 @@ use rand::{RngExt, seq::SliceRandom};
 use super::{
     Network, Rng,
     forward::Dropout,
-    init::{BORROWED_LAYER, PLAIN_LAYERS, tune},
+    init::{BORROWED_LAYER, PLAIN_LAYERS},
 };
 use crate::{
     diagnosis::{Part, Settings},
@@ -24,6 +24,11 @@ const LEAST_STEPS: usize = 24;
 /// The batch grows with the data to keep about this many steps in an epoch. Each step updates
 /// every student's vector, so a fixed batch would make an epoch quadratic in students.
 const USUAL_STEPS: usize = 48;
+/// The learning rate at 64 units, and what each epoch multiplies it by.
+const RATE: f32 = 0.01;
+const DECAY: f32 = 0.7;
+/// A student's or question's row sees few answers, so it learns this many times faster.
+const TABLE_RATE: f32 = 4.0;
 /// Spare mask values, among which each step picks its starting point.
 const MASK_SLACK: usize = 4096;
 
@@ -31,11 +36,10 @@ const MASK_SLACK: usize = 4096;
 fn penalty(part: Part, network: &Network) -> f32 {
     let neural = network.parts.contains_key(&Part::Levels);
     match part {
-        Part::Students if neural => tune("PN", 4.0),
-        Part::Students => tune("PS", 4.0),
-        Part::Levels | Part::Anchors => tune("PL", 2.0),
-        Part::Questions | Part::Discrimination => tune("PQ", 1.0),
-        Part::Concepts => tune("PC", 1.0),
+        Part::Students if neural => 4.0,
+        Part::Students => 8.0,
+        Part::Levels | Part::Anchors => 2.0,
+        Part::Questions | Part::Discrimination | Part::Concepts => 1.0,
         _ => 0.0,
     }
 }
@@ -75,14 +79,7 @@ impl Adam {
         for (&part, [first, second]) in &mut self.moments {
             let Some(gradient) = tracked.parts[&part].grad_remove(&mut gradients) else { continue };
             let penalty = penalty(part, network);
-            let rate = corrected
-                * if part.is_per_student() {
-                    tune("RS", 4.0)
-                } else if part.is_per_question() {
-                    tune("RQ", 4.0)
-                } else {
-                    1.0
-                };
+            let rate = if part.is_per_student() || part.is_per_question() { TABLE_RATE * corrected } else { corrected };
             let [value, m, v] = fuse!([value = network.parts[&part], gradient, m = *first, v = *second] => {
                 let gradient = scale * gradient + penalty * value;
                 let (m, v) = (0.9 * m + 0.1 * gradient, 0.99 * v + 0.01 * gradient * gradient);
@@ -145,7 +142,7 @@ impl Trainer {
             answers: answers.to_vec(),
             next: answers.len(),
             batch,
-            rate: tune("R", 0.01) * (64.0 / widest as f32).min(1.0).sqrt(),
+            rate: RATE * (64.0 / widest as f32).min(1.0).sqrt(),
             most_steps: settings.steps.map_or(usize::MAX, |steps| steps as usize),
         }
     }
@@ -170,7 +167,8 @@ impl Trainer {
     }
 
     /// Trains for one epoch, telling `report` how much of it is done and the recent loss.
-    pub async fn epoch(&mut self, rng: &mut Rng, report: impl Fn(f32, f32)) -> Result<(), Failure> {
+    /// In the `last` the rate fades to nothing, or the final noisy steps would shift every prediction.
+    pub async fn epoch(&mut self, rng: &mut Rng, last: bool, report: impl Fn(f32, f32)) -> Result<(), Failure> {
         let whole = self.answers.len().div_ceil(self.batch).max(LEAST_STEPS);
         let steps = whole.min(self.most_steps.saturating_sub(self.adam.steps as usize));
         // Reading from a GPU stalls it, so it reports once an epoch.
@@ -183,9 +181,10 @@ impl Trainer {
             let mut dropout = |layer: u8, [rows, columns]: [usize; 2]| {
                 let mask =
                     self.masks.clone().narrow(0, rng.random_range(0..MASK_SLACK as u32) as usize, rows * columns);
-                (layer >= first_dropped && tune("D", 1.0) > 0.0).then(|| mask.reshape([rows, columns]))
+                (layer >= first_dropped).then(|| mask.reshape([rows, columns]))
             };
-            let rate = self.rate * tune("DEC", 0.7).powf(self.adam.steps as f32 / whole as f32);
+            let fade = if last { (2.0 * (steps + 1 - step) as f32 / steps as f32).min(1.0) } else { 1.0 };
+            let rate = self.rate * DECAY.powf(self.adam.steps as f32 / whole as f32) * fade;
             let scale = self.answers.len() as f32 / self.batch as f32;
             losses.push(self.adam.step(&mut self.network, &batch, scale, rate, &mut dropout));
             if losses.len() == between_reports || step == steps {
