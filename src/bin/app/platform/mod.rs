@@ -1,0 +1,52 @@
+//! What the page needs from the browser.
+
+pub mod offline;
+pub mod pool;
+pub mod store;
+mod worker;
+
+use gloo::{
+    file::{Blob, ObjectUrl},
+    timers::callback::Timeout,
+};
+use leptos::prelude::document;
+use tlcd::exam::File;
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlAnchorElement;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn fill_at_random(bytes: &mut [u8]);
+}
+
+pub fn secret() -> [u8; 32] {
+    let mut bytes = [0; 32];
+    fill_at_random(&mut bytes);
+    bytes
+}
+
+pub fn blob(bytes: &[u8]) -> Blob {
+    Blob::new_with_options(bytes, Some("application/octet-stream"))
+}
+
+pub fn download(file: &File) {
+    let url = ObjectUrl::from(blob(&file.bytes));
+    let link: HtmlAnchorElement = document().create_element("a").expect("`a` is a tag").unchecked_into();
+    link.set_href(&url);
+    link.set_download(&file.name);
+    link.click();
+    // The browser reads the address after the click returns.
+    Timeout::new(60_000, move || drop(url)).forget();
+}
+
+/// A property, if the browser has it.
+fn property(object: &JsValue, name: &str) -> Option<JsValue> {
+    js_sys::Reflect::get(object, &name.into()).ok().filter(|value| !value.is_undefined() && !value.is_null())
+}
+
+pub fn focus(id: &str) {
+    if let Some(element) = document().get_element_by_id(id) {
+        let _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+    }
+}
