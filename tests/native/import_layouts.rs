@@ -1,0 +1,135 @@
+//! Layouts beyond the samples, and how files become subjects.
+
+use tlcd::exam::{Answers, Attempt, Blanks, Choices, Corrections, File, LeftOut, Paper, Role, Roster};
+
+use crate::common::*;
+
+fn read(text: &str) -> String {
+    sketch(&paper(&files(&[("marks.csv", text)])))
+}
+
+#[test]
+fn headings_in_an_unknown_language_are_read_by_their_shape() {
+    let finnish = "Sukunimi;Etunimi;Tunnistenumero;Tila;Aloitettu;Arvosana/10,00;K. 1 /2,50;K. 2 /2,50;K. 3 /5,00\n\
+        Aho;Aino;00101;Palautettu;2.3.2026 9:00;10,00;2,50;2,50;5,00\n\
+        Berg;Bo;00102;Palautettu;2.3.2026 9:01;3,75;0,00;1,25;2,50\n\
+        Cox;Cai;00103;Palautettu;2.3.2026 9:02;2,50;2,50;-;0,00\n\
+        Dahl;Dan;00104;Palautettu;2.3.2026 9:03;7,50;0,00;2,50;5,00\n\
+        Kaikkien keskiarvo;;;;;5,94;1,25;1,56;3,13\n";
+    assert_eq!(read(finnish), "K. 1/2.5 K. 2/2.5 K. 3/5 | 00101: 2.5 2.5 5 | 00102: 0 1.25 2.5 | 00103: 2.5 - 0 | 00104: 0 2.5 5");
+    let form = "Aikaleima,Pisteet yhteensä,Nimi,Nimi [Pisteet],Nimi [Palaute],Laske 6/8,Laske 6/8 [Pisteet],Laske 6/8 [Palaute]\n\
+        2026/03/02 9:31,2.00 / 2,Aino Aho,-- / 0,,3/4,2.00 / 2,\n2026/03/02 9:32,0.00 / 2,Bo Berg,-- / 0,,1,0.00 / 2,\n";
+    assert_eq!(read(form), "Laske 6/8/2 | Aino Aho: 2 | Bo Berg: 0");
+    assert_eq!(read("oppilas,tehtävä,pisteet\na,t1,1\na,t2,0\nb,t1,0\nb,t2,0\nc,t1,1\nc,t2,1\n"), "t1/1 t2/1 | a: 1 0 | b: 0 0 | c: 1 1");
+}
+
+#[test]
+fn totals_subtotals_and_ranks_are_not_questions() {
+    let text = "Name,Age,1a,1b,Osa,2,Yhteensä,Sija\nAda,15,1,2,3,4,7,1\nBen,16,0,2,2,3,5,2\nCy,15,1,0,1,2,3,3\nDee,16,1,1,2,0,2,4\nEli,15,0,1,1,0,1,5\n";
+    assert!(read(text).starts_with("1a/1 1b/2 2/4 | Ada: 1 2 4 |"), "{}", read(text));
+}
+
+#[test]
+fn the_papers_own_layout_has_tags_in_the_log() {
+    let paper = paper(&files(&[("log.csv", "User id,Item id,Score,Knowledge code\n7,10,1,\"[3, 4]\"\n007,10,0,\"[3, 4]\"\n7,2,0,[3]\n")]));
+    assert_eq!(sketch(&paper), "2/1 10/1 | 007: 0 | 7: 0 1");
+    assert_eq!(paper.questions[1].concepts, ["3", "4"]);
+}
+
+#[test]
+fn students_may_run_across_the_top() {
+    assert_eq!(read("Question,Max,Ada,Ben,Cy,Dee\nQ1,2,2,1,0,2\nQ2,3,3,0,1,1\n"), "Q1/2 Q2/3 | Ada: 2 3 | Ben: 1 0 | Cy: 0 1 | Dee: 2 1");
+}
+
+#[test]
+fn a_student_called_max_is_a_student() {
+    assert_eq!(read("Name,Q1,Q2\nAda,1,2\nMax,0,1\nMin,1,0\n"), "Q1/1 Q2/2 | Ada: 1 2 | Max: 0 1 | Min: 1 0");
+    assert_eq!(read("Name,Q1,Q2\nMax,2,4\nAda,1,2\nBen,0,3\n"), "Q1/2 Q2/4 | Ada: 1 2 | Ben: 0 3");
+}
+
+#[test]
+fn a_plain_concept_is_never_split() {
+    let paper = paper(&files(&[("m.responses.csv", "student,item,score\na,q1,1\na,q2,0\n"), ("m.concepts.csv", "item,concept\nq1,Area; volume / mass\nq2,Area\n")]));
+    assert_eq!(paper.concepts(), ["Area; volume / mass", "Area"]);
+}
+
+#[test]
+fn the_five_states_of_a_mark_stay_apart() {
+    let paper = paper(&files(&[("m.csv", "Student,Q1 /5,Q2 /5,Q3 /5,Q4 /5\na,3,,Requires grading,NA\nb,abs,,,\nc,0,0,0,0\nd,1,1,1,1\n")]));
+    assert_eq!(sketch(&paper), "Q1/5 Q2/5 Q3/5 Q4/5 | a: 3 - ? | c: 0 0 0 0 | d: 1 1 1 1");
+    assert_eq!(paper.absent[0].id, "b");
+    let shares = |paper: &Paper| Answers::new(paper).of(0).iter().map(|answer| answer.share).collect::<Vec<_>>();
+    assert_eq!(shares(&paper), [0.6, 0.0]);
+    assert_eq!(shares(&Corrections { blanks: Blanks::NotAsked, ..Corrections::default() }.apply(&paper)), [0.6]);
+}
+
+#[test]
+fn blanks_of_options_are_not_zeros_but_those_of_slow_students_are() {
+    let sheet = |last: fn(usize) -> &'static str| {
+        let rows: String = (0..20).map(|n| format!("s{n},1,0,1,1,0,1,{}\n", last(n))).collect();
+        let paper = paper(&files(&[("m.csv", &format!("Student,Q1,Q2,Q3,Q4,Q5,Q6,Q7,Q8\n{rows}"))]));
+        Answers::new(&paper).all.len()
+    };
+    assert_eq!(sheet(|n| if n % 2 == 0 { "1," } else { ",0" }), 20 * 7);
+    assert_eq!(sheet(|n| ["1,1", "1,", ",", "0,1"][n % 4]), 20 * 8);
+}
+
+#[test]
+fn the_chosen_attempt_counts() {
+    let text = "Student ID,Attempt,Q1,Q2\na,3,0,1\na,1,1,0\na,2,1,1\nb,1,0,0\n";
+    for (attempt, expected) in [(None, "1 0"), (Some(Attempt::Last), "0 1"), (Some(Attempt::Best), "1 1")] {
+        let assembly = assemble_with(&files(&[("m.csv", text)]), Choices { attempt, ..Choices::default() });
+        assert_eq!(sketch(&assembly.subjects[0].paper), format!("Q1/1 Q2/1 | a: {expected} | b: 0 0"));
+    }
+}
+
+#[test]
+fn the_user_can_change_any_columns_role() {
+    let choices = Choices { roles: [(0, Role::Class), (1, Role::Student), (3, Role::Ignored(LeftOut::ByUser))].into(), ..Choices::default() };
+    let assembly = assemble_with(&files(&[("m.csv", "Name,Code,Q1,Q2\nRed,x,1,0\nRed,y,0,1\n")]), choices);
+    assert_eq!(sketch(&assembly.subjects[0].paper), "Q1/1 | x: 1 | y: 0");
+    assert_eq!(assembly.subjects[0].paper.students[0].class, "Red");
+}
+
+#[test]
+fn class_files_merge_but_subjects_with_the_same_labels_do_not() {
+    let (first, second) = ("Student,Q1,Q2\na,1,0\nb,1,1\n", "Student,Q1,Q2\nc,0,0\nd,0,1\n");
+    let merged = paper(&files(&[("Maths 10A.csv", first), ("Maths 10B.csv", second)]));
+    assert_eq!((&*merged.subject, merged.students.iter().map(|s| &*s.class).collect::<Vec<_>>()), ("Maths", vec!["10A", "10A", "10B", "10B"]));
+    assert_eq!(assemble(&files(&[("Physics.csv", first), ("History.csv", second)])).subjects.len(), 2);
+    assert_eq!(assemble(&files(&[("Test 1.csv", first), ("Test 2.csv", first)])).subjects.len(), 2);
+}
+
+#[test]
+fn seat_numbers_in_two_classes_are_different_students() {
+    let merged = paper(&files(&[("数学1班.csv", "学号,姓名,1,2\n1,甲,1,0\n2,乙,1,1\n"), ("数学2班.csv", "学号,姓名,1,2\n1,丙,0,0\n2,丁,0,1\n")]));
+    assert_eq!(merged.students.iter().map(|student| &*student.name).collect::<String>(), "甲乙丙丁");
+}
+
+fn join(first: &str, second: &str) -> (usize, Vec<Option<String>>) {
+    let assembly = assemble(&files(&[("maths.csv", first), ("art.csv", second)]));
+    let papers: Vec<&Paper> = assembly.subjects.iter().map(|subject| &*subject.paper).collect();
+    let roster = Roster::new(&papers);
+    (roster.people.len(), roster.unmatched(&papers, 1).into_iter().map(|entry| entry.near.map(|near| near.student.id)).collect())
+}
+
+#[test]
+fn near_matches_are_suggested_and_never_merged() {
+    let found = join("Student,Q1\n007,1\nAB12,0\nx,1\n", "Student,Q1\n7,1\nab12,0\nx,0\ny,1\n");
+    assert_eq!(found, (6, vec![Some("007".into()), Some("AB12".into()), None]));
+}
+
+#[test]
+fn row_numbers_and_ids_with_other_names_never_join() {
+    let counted = "ID,Q1 /2,Q2 /2\n1,1,0\n2,0,2\n3,1,1\n";
+    assert_eq!(join(counted, counted).0, 6);
+    assert_eq!(join("Student ID,Name,Q1\n41,Ada Sample,1\n42,Ben Demo,0\n", "Student ID,Name,Q1\n41,\"SAMPLE, Ada\",1\n42,Cy Mock,0\n").0, 3);
+}
+
+#[test]
+fn workbooks_of_every_kind_give_the_same_exam() {
+    for name in ["marks.xls", "marks.ods"] {
+        let file = File::new(name, std::fs::read(fixture(name)).unwrap());
+        assert_eq!(sketch(&paper(&[file])), "Q1/2 Q2/3 | 007: 1.5 3 | 008: 0 - | 009: 2 1", "{name}");
+    }
+}
