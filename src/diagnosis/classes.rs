@@ -9,7 +9,7 @@ use super::{
 use crate::exam::Answers;
 
 /// The share of flags that may be false, on average.
-const FALSE_DISCOVERY: f64 = 0.06;
+const FALSE_DISCOVERY: f64 = 0.03;
 /// A smaller gap is not worth a lesson, however certain it is.
 const LEAST_GAP: f32 = 0.05;
 /// The variance of the rare large effects, such as a topic that a class missed.
@@ -93,13 +93,18 @@ fn levels(answers: &Answers, evidence: &super::Evidence, priors: &Priors) -> Vec
     centred(&effects).collect()
 }
 
-/// Moves each student's prior by their class's level, as far as classes really differ.
-pub fn add_levels(answers: &Answers, evidence: &super::Evidence, priors: &mut Priors) {
-    let levels = levels(answers, evidence, priors);
+/// The variance of true levels between classes, beyond what sampling explains.
+fn between(levels: &[Option<(f64, f64)>]) -> f64 {
     let (excess, weight) = levels.iter().flatten().fold((0.0, 1e-9), |(excess, weight), (effect, variance)| {
         (excess + effect * effect / variance - 1.0, weight + 1.0 / variance)
     });
-    let between = f64::max(excess / weight, 0.0);
+    f64::max(excess / weight, 0.0)
+}
+
+/// Moves each student's prior by their class's level, as far as classes really differ.
+pub fn add_levels(answers: &Answers, evidence: &super::Evidence, priors: &mut Priors) {
+    let levels = levels(answers, evidence, priors);
+    let between = between(&levels);
     for (student, class) in answers.class_of.iter().enumerate() {
         if let Some((effect, variance)) = class.and_then(|class| levels[class]) {
             let kept = between / (between + variance);
@@ -109,10 +114,18 @@ pub fn add_levels(answers: &Answers, evidence: &super::Evidence, priors: &mut Pr
     }
 }
 
-/// Class-by-skill effects, shrunk under a mixture of many small effects and a few large ones.
-/// The size of the first and the share of the second are learned from the data.
+/// Class-by-skill effects, shrunk towards zero.
 pub fn shifts(answers: &Answers, posterior: &Posterior) -> Vec<f32> {
     let contrasts = contrasts(answers, posterior);
+    let shift = |(contrast, kept): (&Option<(f64, f64)>, f64)| {
+        contrast.map_or(0.0, |(effect, _)| (kept * effect).clamp(-3.0, 3.0) as f32)
+    };
+    contrasts.iter().zip(shrinkage(&contrasts)).map(shift).collect()
+}
+
+/// How much of each effect is kept, under a mixture of many small effects and a few large ones.
+/// The size of the first and the share of the second are learned from the data.
+fn shrinkage(contrasts: &[Option<(f64, f64)>]) -> Vec<f64> {
     let (mut common, mut rare) = (0.01, 0.02);
     let is_rare = |(effect, variance): (f64, f64), common: f64, rare: f64| {
         let (narrow, wide) = (variance + common, variance + RARE_VARIANCE);
@@ -129,27 +142,42 @@ pub fn shifts(answers: &Answers, posterior: &Posterior) -> Vec<f32> {
         }
         (common, rare) = ((excess / weight).clamp(0.0, RARE_VARIANCE / 4.0), rares / count);
     }
-    let shrink = |(effect, variance): (f64, f64)| {
+    let kept = |(effect, variance): (f64, f64)| {
         let chance = is_rare((effect, variance), common, rare);
-        let kept = chance * RARE_VARIANCE / (RARE_VARIANCE + variance) + (1.0 - chance) * common / (common + variance);
-        (kept * effect).clamp(-3.0, 3.0) as f32
+        chance * RARE_VARIANCE / (RARE_VARIANCE + variance) + (1.0 - chance) * common / (common + variance)
     };
-    contrasts.into_iter().map(|contrast| contrast.map_or(0.0, shrink)).collect()
+    contrasts.iter().map(|contrast| contrast.map_or(1.0, kept)).collect()
 }
 
-/// For each class, whether it falls short on each skill and then overall: one-sided tests under
-/// the Benjamini-Hochberg rule.
-pub(super) fn shortfalls(answers: &Answers, posterior: &Posterior) -> Vec<Vec<bool>> {
-    let levels = levels(answers, &posterior.evidence, &Priors::standard(answers.students()));
-    let chance = |test: &Option<(f64, f64)>| test.map(|(effect, variance)| normal_below(effect / variance.sqrt()));
-    let chances: Vec<Vec<_>> = (contrasts(answers, posterior).chunks(answers.skills).zip(&levels))
-        .map(|(skills, level)| skills.iter().chain([level]).map(chance).collect())
-        .collect();
-    let mut sorted: Vec<f64> = chances.iter().flatten().flatten().copied().collect();
+/// What is known of one class effect.
+#[derive(Clone, Copy)]
+pub(super) struct Test {
+    /// Whether the class falls short, by a one-sided test under the Benjamini-Hochberg rule.
+    short: bool,
+    /// The share of the effect, and so of its sampling variance, that survives shrinkage.
+    kept: f64,
+}
+
+const UNTESTED: Test = Test { short: false, kept: 1.0 };
+
+/// For each class, a test on each skill and then one on the overall level.
+pub(super) fn test(answers: &Answers, posterior: &Posterior) -> Vec<Vec<Test>> {
+    let (contrasts, levels) =
+        (contrasts(answers, posterior), levels(answers, &posterior.evidence, &Priors::standard(answers.students())));
+    let chance = |(effect, variance): (f64, f64)| normal_below(effect / variance.sqrt());
+    let mut sorted: Vec<f64> = contrasts.iter().chain(&levels).flatten().copied().map(chance).collect();
     sorted.sort_by(f64::total_cmp);
     let passes = |&(rank, &chance): &(usize, &f64)| chance <= FALSE_DISCOVERY * (rank + 1) as f64 / sorted.len() as f64;
     let cut = sorted.iter().enumerate().rfind(passes).map_or(-1.0, |(_, &chance)| chance);
-    chances.iter().map(|class| class.iter().map(|chance| chance.is_some_and(|p| p <= cut)).collect()).collect()
+
+    let test =
+        |effect: Option<(f64, f64)>, kept| Test { short: effect.is_some_and(|effect| chance(effect) <= cut), kept };
+    let on_skills: Vec<Test> =
+        contrasts.iter().zip(shrinkage(&contrasts)).map(|(&effect, kept)| test(effect, kept)).collect();
+    let between = between(&levels);
+    let overall =
+        levels.iter().map(|&level| test(level, level.map_or(1.0, |(_, variance)| between / (between + variance))));
+    on_skills.chunks(answers.skills).zip(overall).map(|(skills, overall)| [skills, &[overall]].concat()).collect()
 }
 
 /// Sums over a group's estimates of one concept.
@@ -159,6 +187,7 @@ struct Tally {
     assessed: f64,
     mastery: f64,
     spread: f64,
+    spread_squares: f64,
     earned: f64,
     possible: f64,
     /// The variance of `earned`, were each question right or wrong.
@@ -173,6 +202,7 @@ impl Tally {
             assessed: f64::from(estimate.questions.min(1)),
             mastery,
             spread: estimate.spread().into(),
+            spread_squares: estimate.spread().powi(2).into(),
             earned: estimate.earned.into(),
             possible,
             noise: mastery * (1.0 - mastery) * possible * possible / f64::from(estimate.questions.max(1)),
@@ -185,6 +215,7 @@ impl Tally {
             assessed: self.assessed + sign * other.assessed,
             mastery: self.mastery + sign * other.mastery,
             spread: self.spread + sign * other.spread,
+            spread_squares: self.spread_squares + sign * other.spread_squares,
             earned: self.earned + sign * other.earned,
             possible: self.possible + sign * other.possible,
             noise: self.noise + sign * other.noise,
@@ -198,8 +229,11 @@ impl Tally {
         ((self.mastery / self.students) as f32, error as f32)
     }
 
-    fn against(&self, year: Self, short: bool) -> GroupEstimate {
-        let ((mastery, error), rest) = (self.mean(), year.plus(*self, -1.0));
+    /// `shared` is the variance that the group's students have in common: that of their class's
+    /// effects, and of the questions' difficulties.
+    fn against(&self, year: Self, short: bool, shared: f64) -> GroupEstimate {
+        let ((mastery, most), rest) = (self.mean(), year.plus(*self, -1.0));
+        let error = most.min((self.spread_squares / (self.students * self.students) + shared).sqrt() as f32);
         let (others, their_error) = if rest.students > 0.5 { rest.mean() } else { (mastery, 0.0) };
         GroupEstimate {
             mastery: Share::new(mastery),
@@ -219,7 +253,7 @@ pub(super) fn summarise(
     answers: &Answers,
     estimates: &[Estimate],
     standings: &[Standing],
-    shortfalls: &[Vec<bool>],
+    tests: &[Vec<Test>],
 ) -> (Group, Vec<Group>) {
     let concepts = answers.concepts.len();
     let mut year = vec![Tally::default(); concepts + 1];
@@ -232,16 +266,26 @@ pub(super) fn summarise(
             }
         }
     }
-    let group = |name: &str, tallies: &[Tally], short: &[bool]| {
-        let overall = short.last() == Some(&true);
-        let on = |at: usize| if answers.skills == 1 { overall } else { short.get(at) == Some(&true) };
+    let group = |name: &str, tallies: &[Tally], tests: &[Test]| {
+        let overall = tests.last().copied().unwrap_or(UNTESTED);
+        let variance = |tally: Tally| f64::from(tally.mean().1).powi(2);
+        let estimate = |at: usize| {
+            let own = if at == concepts || answers.skills == 1 {
+                overall
+            } else {
+                tests.get(at).copied().unwrap_or(UNTESTED)
+            };
+            let shared =
+                own.kept * variance(tallies[at]) + overall.kept * variance(tallies[concepts]) + variance(year[at]);
+            tallies[at].against(year[at], own.short, shared)
+        };
         Group {
             name: name.to_owned(),
             size: tallies[0].students as u32,
-            overall: tallies[concepts].against(year[concepts], overall),
-            concepts: (0..concepts).map(|at| tallies[at].against(year[at], on(at))).collect(),
+            overall: estimate(concepts),
+            concepts: (0..concepts).map(estimate).collect(),
         }
     };
-    let each = answers.classes.iter().zip(&classes).zip(shortfalls);
-    (group("", &year, &[]), each.map(|((name, tallies), short)| group(name, tallies, short)).collect())
+    let each = answers.classes.iter().zip(&classes).zip(tests);
+    (group("", &year, &[]), each.map(|((name, tallies), tests)| group(name, tallies, tests)).collect())
 }

@@ -111,7 +111,12 @@ pub(super) fn estimate(
         let overall = row.pop().expect("the whole paper comes last");
         for (skill, estimate) in row.iter_mut().enumerate() {
             if profiles == Finding::Yes && estimate.questions > 1 {
-                estimate.lean = lean(posterior, student, skill);
+                estimate.lean = lean(
+                    posterior,
+                    student,
+                    skill,
+                    posterior.priors.shift(answers.class_of[student], skill, answers.skills),
+                );
             }
         }
         estimates.extend(row);
@@ -149,10 +154,15 @@ fn around(mastery: f32, low: f32, high: f32) -> (f32, f32) {
     (sigmoid(centre - reach), sigmoid(centre + reach))
 }
 
-fn lean(posterior: &Posterior, student: usize, skill: usize) -> i16 {
+/// A lean must show in the student's own answers, and not only in their class's `shift`.
+fn lean(posterior: &Posterior, student: usize, skill: usize, shift: f32) -> i16 {
     let cell = student * posterior.skills() + skill;
     let variance =
         posterior.own_variance[cell] + posterior.level_variance[student] * (1.0 - posterior.carry[cell]).powi(2);
     let deviation = posterior.deviation[cell];
-    if deviation.abs() > LEAN * variance.sqrt() { deviation.signum() as i16 } else { 0 }
+    if deviation.abs() > LEAN * variance.sqrt() && deviation * (deviation - shift) > 0.0 {
+        deviation.signum() as i16
+    } else {
+        0
+    }
 }

@@ -72,10 +72,10 @@ impl Diagnosis {
     ) -> Self {
         let quality = signal::assess(answers, &posterior);
         let questions = questions::analyse(paper, answers, &posterior.left_out);
-        let behind = classes::shortfalls(answers, &posterior);
+        let tests = classes::test(answers, &posterior);
         let loans = posterior.let_papers_decide();
         let (estimates, standings) = mastery::estimate(answers, &posterior, probes, network, &loans, quality.profiles);
-        let (year, classes) = classes::summarise(answers, &estimates, &standings, &behind);
+        let (year, classes) = classes::summarise(answers, &estimates, &standings, &tests);
         Self {
             concepts: answers.concepts.clone(),
             estimates,

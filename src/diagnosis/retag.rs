@@ -7,7 +7,7 @@ use super::{Posterior, SQUASH};
 use crate::exam::Answers;
 
 /// The least gain in log-likelihood worth a suggestion, in all and for each answer.
-const LEAST_GAIN: f32 = 5.0;
+const LEAST_GAIN: f32 = 4.0;
 const LEAST_GAIN_EACH: f32 = 0.001;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -49,6 +49,8 @@ pub enum Role {
 /// A column as the preview shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
+    /// Its number in the file, from 0.
+    pub place: u32,
     pub heading: String,
     pub role: Role,
     pub examples: Vec<String>,

@@ -1,4 +1,4 @@
-//! A table of text cells in one buffer, without its empty rows.
+//! A table of text cells in one buffer, without its empty rows or its empty columns on the left.
 
 use super::Fault;
 use crate::exam::{Cause, Cell, Limit, limits};
@@ -11,6 +11,8 @@ pub struct Grid {
     /// Each row's end in `ends`, and its number in the file.
     rows: Vec<(u32, u32)>,
     width: usize,
+    /// The empty columns before the first filled one, which are skipped.
+    margin: Option<usize>,
     seen: u64,
     /// The file's row number of each column, if rows and columns have changed places.
     turned: Option<Vec<u32>>,
@@ -45,6 +47,9 @@ impl Grid {
             self.text.push_str(cell);
             self.ends.push(self.text.len() as u32);
             if !cell.is_empty() {
+                if filled == first {
+                    self.margin = Some(self.margin.unwrap_or(usize::MAX).min(self.ends.len() - 1 - first));
+                }
                 filled = self.ends.len();
             }
         }
@@ -65,11 +70,19 @@ impl Grid {
     }
 
     pub fn width(&self) -> usize {
-        self.width
+        self.width - self.margin()
+    }
+
+    fn margin(&self) -> usize {
+        self.margin.unwrap_or(0)
+    }
+
+    pub fn is_turned(&self) -> bool {
+        self.turned.is_some()
     }
 
     fn span(&self, row: usize) -> (usize, usize) {
-        (if row == 0 { 0 } else { self.rows[row - 1].0 as usize }, self.rows[row].0 as usize)
+        (self.margin() + if row == 0 { 0 } else { self.rows[row - 1].0 as usize }, self.rows[row].0 as usize)
     }
 
     /// The number of cells up to the row's last filled one.
@@ -94,6 +107,7 @@ impl Grid {
 
     /// Where the cell is in the file.
     pub fn cell(&self, row: usize, column: usize) -> Cell {
+        let column = column + self.margin();
         match &self.turned {
             Some(numbers) => Cell { row: numbers.get(column).copied().unwrap_or(0), column: self.rows[row].1 },
             None => Cell { row: self.rows[row].1, column: column as u32 },
@@ -112,8 +126,9 @@ impl Grid {
     /// The table with rows for columns, or as it is if that would pass a limit.
     pub fn transposed(self) -> Self {
         let mut turned = Self { turned: Some(self.rows.iter().map(|row| row.1).collect()), ..Self::default() };
-        let fits = (0..self.width)
-            .all(|column| turned.push(column as u32, (0..self.height()).map(|row| self.get(row, column))).is_ok());
+        let fits = (0..self.width()).all(|column| {
+            turned.push((column + self.margin()) as u32, (0..self.height()).map(|row| self.get(row, column))).is_ok()
+        });
         if fits { turned } else { self }
     }
 }

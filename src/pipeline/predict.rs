@@ -51,7 +51,11 @@ pub async fn with_network(
     }
     let people = 0..answers.students() + asked.strangers.len();
     let students: Vec<_> = people.clone().map(|person| (person < answers.students()).then_some(person)).collect();
-    let (numbers, tags): (Vec<_>, Vec<_>) = questions(paper, answers, asked).into_iter().unzip();
+    let (numbers, mut tags): (Vec<_>, Vec<_>) = questions(paper, answers, asked).into_iter().unzip();
+    // A network sees a student only through a question's skills, so one with none takes the commonest.
+    let commonest =
+        answers.members().iter().enumerate().max_by_key(|(_, members)| members.len()).map(|(skill, _)| skill);
+    tags.iter_mut().filter(|tags| tags.is_empty()).for_each(|tags| tags.extend(commonest));
     let weights =
         init::rearranged(weights, &students, &numbers, source.and_then(|source| init::anchors(source, people)));
     Network::with_tags(&weights, Shape::new(settings), &tags, device).predict(asked.pairs.iter().copied()).await

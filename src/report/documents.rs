@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Context, classes, map, overview, questions, student, tr, words};
-use crate::diagnosis::classes::Group;
+use crate::{diagnosis::classes::Group, exam::natural_key};
 
 const STYLE: &str = include_str!("../../static/report.css");
 
@@ -85,7 +85,10 @@ fn chapter(context: &Context<'_>, at: usize, with_students: bool) -> Markup {
 /// A page for each student, class by class, with nobody else's data on it.
 pub fn student_pages(context: &Context<'_>) -> Markup {
     let mut people = context.results.roster().people;
-    people.sort_by_cached_key(|person| crate::exam::natural_key(&student::who(context, person).class));
+    people.sort_by_cached_key(|person| {
+        let student = student::who(context, person);
+        [&student.class, &student.id].map(|text| natural_key(text))
+    });
     html! { @for person in &people { (student::view(context, person, true)) } }
 }
 

@@ -9,14 +9,23 @@ use std::{
 use crate::common::records;
 
 fn tlcd(folder: &Path, arguments: &str) -> (Output, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_tlcd")).args(arguments.split(' ')).current_dir(folder).env_remove("TLCD_PASSPHRASE").output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_tlcd"))
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .env_remove("TLCD_PASSPHRASE")
+        .output()
+        .unwrap();
     let errors = String::from_utf8(output.stderr.clone()).unwrap();
     (output, errors)
 }
 
 fn folder() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("m.responses.csv"), "student,item,score,max,class\n007,q10,3,5,A\n007,q2,,1,A\n7,q2,1,1,B\n7,q10,5,5,B\n").unwrap();
+    fs::write(
+        folder.path().join("m.responses.csv"),
+        "student,item,score,max,class\n007,q10,3,5,A\n007,q2,,1,A\n7,q2,1,1,B\n7,q10,5,5,B\n",
+    )
+    .unwrap();
     fs::write(folder.path().join("m.concepts.csv"), "item,concept\nq2,分数\nq10,分数\nq10,Ratio\nq99,Spare\n").unwrap();
     folder
 }
@@ -34,15 +43,22 @@ fn import_prints_the_exam_and_notes_apart() {
 fn diagnose_writes_mastery_a_report_and_predictions() {
     let folder = folder();
     fs::write(folder.path().join("pairs.csv"), "subject,student,item\nm,7,q2\nm,new,q99\n").unwrap();
-    let (output, errors) = tlcd(folder.path(), "diagnose m.responses.csv m.concepts.csv --out out/deep --predict pairs.csv");
+    let (output, errors) =
+        tlcd(folder.path(), "diagnose m.responses.csv m.concepts.csv --out out/deep --predict pairs.csv");
     assert!(output.status.success(), "{errors}");
     let read = |name: &str| fs::read_to_string(folder.path().join("out/deep").join(name)).unwrap();
     assert!(read("mastery.csv").starts_with("\u{feff}subject,student,concept,mastery,low,high,questions,verdict,"));
     let mastery = records(read("mastery.csv").as_bytes());
-    assert_eq!((mastery.len(), &*mastery[0]["marks"], &*mastery[0]["out_of"], &*mastery[0]["questions"]), (4, "3", "6", "2"));
+    assert_eq!(
+        (mastery.len(), &*mastery[0]["marks"], &*mastery[0]["out_of"], &*mastery[0]["questions"]),
+        (4, "3", "6", "2")
+    );
     assert!(read("report.html").contains("分数"));
     let predictions = records(read("predictions.csv").as_bytes());
-    assert!(predictions.len() == 2 && predictions.iter().all(|row| (0.05..0.95).contains(&row["p"].parse::<f32>().unwrap())));
+    assert!(
+        predictions.len() == 2
+            && predictions.iter().all(|row| (0.05..0.95).contains(&row["p"].parse::<f32>().unwrap()))
+    );
 }
 
 #[test]
@@ -57,7 +73,11 @@ fn a_bad_file_is_one_message_and_stops_no_other_subject() {
 
 #[test]
 fn impossible_options_are_refused() {
-    for (options, expected) in [("--transfer layers", "no layers"), ("--source art", "no subject called “art”"), ("--class Z", "no class called “Z”")] {
+    for (options, expected) in [
+        ("--transfer layers", "no layers"),
+        ("--source art", "no subject called “art”"),
+        ("--class Z", "no class called “Z”"),
+    ] {
         let (output, errors) = tlcd(folder().path(), &format!("diagnose m.responses.csv --out out {options}"));
         assert!(!output.status.success() && errors.contains(expected), "{errors}");
     }
@@ -78,5 +98,8 @@ fn a_saved_project_gives_the_same_results_and_can_be_compared() {
     let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
     assert_eq!(read("first/mastery.csv"), read("second/mastery.csv"));
     let rows = records(&read("second/comparison.csv"));
-    assert_eq!(["Physics", "Chemistry"].map(|subject| rows.iter().filter(|row| row["subject"] == subject).count()), [12, 5]);
+    assert_eq!(
+        ["Physics", "Chemistry"].map(|subject| rows.iter().filter(|row| row["subject"] == subject).count()),
+        [12, 5]
+    );
 }

@@ -25,7 +25,8 @@ pub fn files(texts: &[(&str, &str)]) -> Vec<File> {
 }
 
 pub fn assemble_with(files: &[File], choices: Choices) -> Assembly {
-    let sheets: Vec<_> = files.iter().flat_map(|file| import::read(file, &[(String::new(), choices.clone())].into())).collect();
+    let sheets: Vec<_> =
+        files.iter().flat_map(|file| import::read(file, &[(String::new(), choices.clone())].into())).collect();
     exam::assemble(&[], &sheets.iter().collect::<Vec<_>>())
 }
 
@@ -40,13 +41,19 @@ pub fn said(assembly: &Assembly) -> String {
 }
 
 pub fn has_error(assembly: &Assembly) -> bool {
-    assembly.problems.iter().any(Note::is_error) || assembly.subjects.iter().any(|s| s.paper.check().iter().any(Note::is_error))
+    assembly.problems.iter().any(Note::is_error)
+        || assembly.subjects.iter().any(|s| s.paper.check().iter().any(Note::is_error))
 }
 
 /// The one paper in the files, which must have no error.
 pub fn paper(files: &[File]) -> Arc<Paper> {
     let assembly = assemble(files);
-    assert!(!has_error(&assembly) && assembly.subjects.len() == 1, "{} subjects\n{}", assembly.subjects.len(), said(&assembly));
+    assert!(
+        !has_error(&assembly) && assembly.subjects.len() == 1,
+        "{} subjects\n{}",
+        assembly.subjects.len(),
+        said(&assembly)
+    );
     assembly.subjects[0].paper.clone()
 }
 
@@ -66,7 +73,8 @@ pub fn shares(paper: &Paper) -> BTreeMap<(String, usize), f32> {
 
 /// The paper in a line: `label/max ... | id: points ... | ...`, with `-` for unanswered and `?` for unmarked.
 pub fn sketch(paper: &Paper) -> String {
-    let heading: Vec<_> = paper.questions.iter().map(|question| format!("{}/{}", question.label, question.max())).collect();
+    let heading: Vec<_> =
+        paper.questions.iter().map(|question| format!("{}/{}", question.label, question.max())).collect();
     let row = |(seat, student): (usize, &exam::Student)| {
         let mark = |entry| match paper.questions[exam::Entry::clone(&entry).question].mark(&entry) {
             Mark::Scored(points) => format!(" {points}"),
@@ -101,7 +109,9 @@ pub fn estimate(subject: &Diagnosed, student: &str, concept: &str) -> Estimate {
 /// Each estimate beside its true value.
 pub fn against_truth(subject: &Diagnosed, sitting: &Sitting) -> Vec<(Estimate, f32)> {
     let numbers: Vec<usize> = subject.diagnosis.concepts.iter().map(|name| name[1..].parse().unwrap()).collect();
-    let pairs = |(seat, truth): (usize, &Vec<f32>)| subject.diagnosis.of(seat).iter().zip(&numbers).map(|(e, &k)| (*e, truth[k])).collect::<Vec<_>>();
+    let pairs = |(seat, truth): (usize, &Vec<f32>)| {
+        subject.diagnosis.of(seat).iter().zip(&numbers).map(|(e, &k)| (*e, truth[k])).collect::<Vec<_>>()
+    };
     sitting.truth.iter().enumerate().flat_map(pairs).collect()
 }
 
@@ -123,7 +133,8 @@ pub fn school() -> &'static Results {
 }
 
 pub fn export(results: &Results, format: Format, audience: &Audience) -> File {
-    block_on(Inline.run(Export::new(results, format, Share::DEFAULT_PASS, Language::English, audience.clone()))).unwrap()
+    block_on(Inline.run(Export::new(results, format, Share::DEFAULT_PASS, Language::English, audience.clone())))
+        .unwrap()
 }
 
 pub fn text(file: &File) -> String {

@@ -27,7 +27,9 @@ struct Watching(RefCell<HashSet<(String, u32, u32)>>);
 impl Runner for Watching {
     async fn dispatch(&self, request: Request) -> Result<Outcome, Failure> {
         if let Some((paper, _)) = request.training() {
-            let seen = (0..paper.students.len()).flat_map(|s| paper.marks.of(s).map(move |entry| (paper.subject.clone(), s as u32, entry.question as u32)));
+            let seen = (0..paper.students.len()).flat_map(|s| {
+                paper.marks.of(s).map(move |entry| (paper.subject.clone(), s as u32, entry.question as u32))
+            });
             self.0.borrow_mut().extend(seen);
         }
         Inline.dispatch(request).await
@@ -37,16 +39,21 @@ impl Runner for Watching {
 #[test]
 fn every_entrant_is_scored_and_no_hidden_answer_is_trained_on() {
     let mut dice = Dice::new(1);
-    let levels = dice.levels(500);
+    let levels = dice.levels(2000);
     let mut paper = |name, questions| {
         let exam = simulated(2, 0, questions, 3).0;
         Arc::new(exam.paper(name, &exam.sit(&levels, |_, _| 0.0, &mut dice).points, 0))
     };
     let (runner, papers) = (Watching::default(), [paper("long", 30), paper("short", 6)]);
-    let subjects = block_on(compare(&runner, &papers, &Settings { steps: Some(30), ..Settings::default() }, &|_| ())).unwrap();
+    let subjects =
+        block_on(compare(&runner, &papers, &Settings { steps: Some(30), ..Settings::default() }, &|_| ())).unwrap();
     for (subject, paper) in subjects.iter().zip(&papers) {
         assert_eq!((subject.rows.len(), subject.by_source.len()), (12, 1));
-        assert!(subject.split.hidden.iter().all(|a| !runner.0.borrow().contains(&(paper.subject.clone(), a.student, a.question))));
+        assert!(subject.split.hidden.iter().all(|a| !runner.0.borrow().contains(&(
+            paper.subject.clone(),
+            a.student,
+            a.question
+        ))));
         assert_eq!(subject.split.hidden.len() + subject.split.visible.marks.len(), paper.marks.len());
     }
     let gain = subjects[1].row(LINKED_WITH_TRANSFER).unwrap().gain.unwrap();

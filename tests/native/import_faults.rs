@@ -9,7 +9,11 @@ use crate::{common::*, import_samples::samples};
 
 fn assert_refused(files: &[File], expected: &str) {
     let assembly = assemble(files);
-    assert!(has_error(&assembly) && said(&assembly).contains(expected), "expected “{expected}” in:\n{}", said(&assembly));
+    assert!(
+        has_error(&assembly) && said(&assembly).contains(expected),
+        "expected “{expected}” in:\n{}",
+        said(&assembly)
+    );
 }
 
 #[test]
@@ -35,22 +39,34 @@ fn each_fault_is_named() {
     ] {
         assert_refused(&files(&[("m.csv", text)]), expected);
     }
-    assert_refused(&[File::new("scan.png", *b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")], "scan.png: this is not a table of marks (PNG)");
+    assert_refused(
+        &[File::new("scan.png", *b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")],
+        "scan.png: this is not a table of marks (PNG)",
+    );
     assert_refused(&[File::new("cut.xlsx", *b"PK\x03\x04 and no more")], "cut.xlsx: it is damaged");
-    assert_refused(&files(&[("m.csv", "Name,Q1,Q2\nAda,1,0\n"), ("t.csv", "item,concept\nZ9,Ratio\n")]), "t.csv: none of its questions matches");
+    assert_refused(
+        &files(&[("m.csv", "Name,Q1,Q2\nAda,1,0\n"), ("t.csv", "item,concept\nZ9,Ratio\n")]),
+        "t.csv: none of its questions matches",
+    );
 }
 
 #[test]
 fn a_total_that_disagrees_is_pointed_out_unless_all_are_rescaled() {
     let said = |text| said(&assemble(&files(&[("m.csv", text)])));
-    assert!(said("Name,Q1,Q2,Total\nAda,1,1,2\nBen,1,0,2\nCy,0,1,1\n").contains("cell D3: the marks add up to 1 but the total says 2"));
+    assert!(
+        said("Name,Q1,Q2,Total\nAda,1,1,2\nBen,1,0,2\nCy,0,1,1\n")
+            .contains("cell D3: the marks add up to 1 but the total says 2")
+    );
     assert!(!said("Name,Q1,Q2,Total\nAda,1,1,10\nBen,1,0,5\nCy,0,1,5\n").contains("add up"));
 }
 
 #[test]
 fn negative_marks_mean_what_the_user_says() {
     for (negatives, expected) in [(Negatives::Zero, "Ada: 1 0"), (Negatives::Missing, "Ada: 1")] {
-        let assembly = assemble_with(&files(&[("m.csv", "Name,Q1,Q2\nAda,1,-0.25\n")]), Choices { negatives: Some(negatives), ..Choices::default() });
+        let assembly = assemble_with(
+            &files(&[("m.csv", "Name,Q1,Q2\nAda,1,-0.25\n")]),
+            Choices { negatives: Some(negatives), ..Choices::default() },
+        );
         assert!(sketch(&assembly.subjects[0].paper).ends_with(expected));
     }
 }
@@ -69,7 +85,10 @@ fn one_bad_file_leaves_the_others_and_lends_them_no_tags() {
 #[test]
 fn input_past_a_limit_is_refused() {
     assert_refused(&[File::new("wide.csv", "1,".repeat(30_000))], "more than the limit of 20000 columns");
-    assert_refused(&[File::new("ragged.csv", "1,".repeat(19_000) + &"\n1,1".repeat(3000))], "more than the limit of 40000000 cells");
+    assert_refused(
+        &[File::new("ragged.csv", "1,".repeat(19_000) + &"\n1,1".repeat(3000))],
+        "more than the limit of 40000000 cells",
+    );
 
     // A zip whose directory promises two gigabytes.
     let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
@@ -88,14 +107,52 @@ fn assert_sound(files: &[File]) {
     for paper in assembly.subjects.iter().map(|subject| &subject.paper) {
         assert!(paper.marks.fits(paper.students.len(), paper.questions.len()));
         if !paper.check().iter().any(|note| note.is_error()) {
-            assert!(Answers::new(paper).all.iter().all(|answer| (0.0..=1.0).contains(&answer.share)), "{}", sketch(paper));
+            assert!(
+                Answers::new(paper).all.iter().all(|answer| (0.0..=1.0).contains(&answer.share)),
+                "{}",
+                sketch(paper)
+            );
         }
     }
 }
 
 const CELLS: [&str; 36] = [
-    "", "", "0", "1", "1", "2", "-", "-1", "2,5", "3 / 5", "-- / 0", "1e39", "A", "abs", "NA", "Name", "Student", "ID", "item", "score", "Q1", "Q2 /2",
-    "Max", "Key", "Topic", "Total", "Class", "得分", "作答", "Points1", "Stu1", "Points2", "Stu2", "9: x", "Q1 [Score]", "[1, 2]",
+    "",
+    "",
+    "0",
+    "1",
+    "1",
+    "2",
+    "-",
+    "-1",
+    "2,5",
+    "3 / 5",
+    "-- / 0",
+    "1e39",
+    "A",
+    "abs",
+    "NA",
+    "Name",
+    "Student",
+    "ID",
+    "item",
+    "score",
+    "Q1",
+    "Q2 /2",
+    "Max",
+    "Key",
+    "Topic",
+    "Total",
+    "Class",
+    "得分",
+    "作答",
+    "Points1",
+    "Stu1",
+    "Points2",
+    "Stu2",
+    "9: x",
+    "Q1 [Score]",
+    "[1, 2]",
 ];
 
 /// `TLCD_FUZZ` sets the number of cases, for a longer run.

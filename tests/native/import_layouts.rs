@@ -16,11 +16,17 @@ fn headings_in_an_unknown_language_are_read_by_their_shape() {
         Cox;Cai;00103;Palautettu;2.3.2026 9:02;2,50;2,50;-;0,00\n\
         Dahl;Dan;00104;Palautettu;2.3.2026 9:03;7,50;0,00;2,50;5,00\n\
         Kaikkien keskiarvo;;;;;5,94;1,25;1,56;3,13\n";
-    assert_eq!(read(finnish), "K. 1/2.5 K. 2/2.5 K. 3/5 | 00101: 2.5 2.5 5 | 00102: 0 1.25 2.5 | 00103: 2.5 - 0 | 00104: 0 2.5 5");
+    assert_eq!(
+        read(finnish),
+        "K. 1/2.5 K. 2/2.5 K. 3/5 | 00101: 2.5 2.5 5 | 00102: 0 1.25 2.5 | 00103: 2.5 - 0 | 00104: 0 2.5 5"
+    );
     let form = "Aikaleima,Pisteet yhteensä,Nimi,Nimi [Pisteet],Nimi [Palaute],Laske 6/8,Laske 6/8 [Pisteet],Laske 6/8 [Palaute]\n\
         2026/03/02 9:31,2.00 / 2,Aino Aho,-- / 0,,3/4,2.00 / 2,\n2026/03/02 9:32,0.00 / 2,Bo Berg,-- / 0,,1,0.00 / 2,\n";
     assert_eq!(read(form), "Laske 6/8/2 | Aino Aho: 2 | Bo Berg: 0");
-    assert_eq!(read("oppilas,tehtävä,pisteet\na,t1,1\na,t2,0\nb,t1,0\nb,t2,0\nc,t1,1\nc,t2,1\n"), "t1/1 t2/1 | a: 1 0 | b: 0 0 | c: 1 1");
+    assert_eq!(
+        read("oppilas,tehtävä,pisteet\na,t1,1\na,t2,0\nb,t1,0\nb,t2,0\nc,t1,1\nc,t2,1\n"),
+        "t1/1 t2/1 | a: 1 0 | b: 0 0 | c: 1 1"
+    );
 }
 
 #[test]
@@ -31,14 +37,20 @@ fn totals_subtotals_and_ranks_are_not_questions() {
 
 #[test]
 fn the_papers_own_layout_has_tags_in_the_log() {
-    let paper = paper(&files(&[("log.csv", "User id,Item id,Score,Knowledge code\n7,10,1,\"[3, 4]\"\n007,10,0,\"[3, 4]\"\n7,2,0,[3]\n")]));
+    let paper = paper(&files(&[(
+        "log.csv",
+        "User id,Item id,Score,Knowledge code\n7,10,1,\"[3, 4]\"\n007,10,0,\"[3, 4]\"\n7,2,0,[3]\n",
+    )]));
     assert_eq!(sketch(&paper), "2/1 10/1 | 007: 0 | 7: 0 1");
     assert_eq!(paper.questions[1].concepts, ["3", "4"]);
 }
 
 #[test]
 fn students_may_run_across_the_top() {
-    assert_eq!(read("Question,Max,Ada,Ben,Cy,Dee\nQ1,2,2,1,0,2\nQ2,3,3,0,1,1\n"), "Q1/2 Q2/3 | Ada: 2 3 | Ben: 1 0 | Cy: 0 1 | Dee: 2 1");
+    assert_eq!(
+        read("Question,Max,Ada,Ben,Cy,Dee\nQ1,2,2,1,0,2\nQ2,3,3,0,1,1\n"),
+        "Q1/2 Q2/3 | Ada: 2 3 | Ben: 1 0 | Cy: 0 1 | Dee: 2 1"
+    );
 }
 
 #[test]
@@ -49,13 +61,19 @@ fn a_student_called_max_is_a_student() {
 
 #[test]
 fn a_plain_concept_is_never_split() {
-    let paper = paper(&files(&[("m.responses.csv", "student,item,score\na,q1,1\na,q2,0\n"), ("m.concepts.csv", "item,concept\nq1,Area; volume / mass\nq2,Area\n")]));
+    let paper = paper(&files(&[
+        ("m.responses.csv", "student,item,score\na,q1,1\na,q2,0\n"),
+        ("m.concepts.csv", "item,concept\nq1,Area; volume / mass\nq2,Area\n"),
+    ]));
     assert_eq!(paper.concepts(), ["Area; volume / mass", "Area"]);
 }
 
 #[test]
 fn the_five_states_of_a_mark_stay_apart() {
-    let paper = paper(&files(&[("m.csv", "Student,Q1 /5,Q2 /5,Q3 /5,Q4 /5\na,3,,Requires grading,NA\nb,abs,,,\nc,0,0,0,0\nd,1,1,1,1\n")]));
+    let paper = paper(&files(&[(
+        "m.csv",
+        "Student,Q1 /5,Q2 /5,Q3 /5,Q4 /5\na,3,,Requires grading,NA\nb,abs,,,\nc,0,0,0,0\nd,1,1,1,1\n",
+    )]));
     assert_eq!(sketch(&paper), "Q1/5 Q2/5 Q3/5 Q4/5 | a: 3 - ? | c: 0 0 0 0 | d: 1 1 1 1");
     assert_eq!(paper.absent[0].id, "b");
     let shares = |paper: &Paper| Answers::new(paper).of(0).iter().map(|answer| answer.share).collect::<Vec<_>>();
@@ -85,7 +103,10 @@ fn the_chosen_attempt_counts() {
 
 #[test]
 fn the_user_can_change_any_columns_role() {
-    let choices = Choices { roles: [(0, Role::Class), (1, Role::Student), (3, Role::Ignored(LeftOut::ByUser))].into(), ..Choices::default() };
+    let choices = Choices {
+        roles: [(0, Role::Class), (1, Role::Student), (3, Role::Ignored(LeftOut::ByUser))].into(),
+        ..Choices::default()
+    };
     let assembly = assemble_with(&files(&[("m.csv", "Name,Code,Q1,Q2\nRed,x,1,0\nRed,y,0,1\n")]), choices);
     assert_eq!(sketch(&assembly.subjects[0].paper), "Q1/1 | x: 1 | y: 0");
     assert_eq!(assembly.subjects[0].paper.students[0].class, "Red");
@@ -95,14 +116,20 @@ fn the_user_can_change_any_columns_role() {
 fn class_files_merge_but_subjects_with_the_same_labels_do_not() {
     let (first, second) = ("Student,Q1,Q2\na,1,0\nb,1,1\n", "Student,Q1,Q2\nc,0,0\nd,0,1\n");
     let merged = paper(&files(&[("Maths 10A.csv", first), ("Maths 10B.csv", second)]));
-    assert_eq!((&*merged.subject, merged.students.iter().map(|s| &*s.class).collect::<Vec<_>>()), ("Maths", vec!["10A", "10A", "10B", "10B"]));
+    assert_eq!(
+        (&*merged.subject, merged.students.iter().map(|s| &*s.class).collect::<Vec<_>>()),
+        ("Maths", vec!["10A", "10A", "10B", "10B"])
+    );
     assert_eq!(assemble(&files(&[("Physics.csv", first), ("History.csv", second)])).subjects.len(), 2);
     assert_eq!(assemble(&files(&[("Test 1.csv", first), ("Test 2.csv", first)])).subjects.len(), 2);
 }
 
 #[test]
 fn seat_numbers_in_two_classes_are_different_students() {
-    let merged = paper(&files(&[("数学1班.csv", "学号,姓名,1,2\n1,甲,1,0\n2,乙,1,1\n"), ("数学2班.csv", "学号,姓名,1,2\n1,丙,0,0\n2,丁,0,1\n")]));
+    let merged = paper(&files(&[
+        ("数学1班.csv", "学号,姓名,1,2\n1,甲,1,0\n2,乙,1,1\n"),
+        ("数学2班.csv", "学号,姓名,1,2\n1,丙,0,0\n2,丁,0,1\n"),
+    ]));
     assert_eq!(merged.students.iter().map(|student| &*student.name).collect::<String>(), "甲乙丙丁");
 }
 
@@ -110,7 +137,10 @@ fn join(first: &str, second: &str) -> (usize, Vec<Option<String>>) {
     let assembly = assemble(&files(&[("maths.csv", first), ("art.csv", second)]));
     let papers: Vec<&Paper> = assembly.subjects.iter().map(|subject| &*subject.paper).collect();
     let roster = Roster::new(&papers);
-    (roster.people.len(), roster.unmatched(&papers, 1).into_iter().map(|entry| entry.near.map(|near| near.student.id)).collect())
+    (
+        roster.people.len(),
+        roster.unmatched(&papers, 1).into_iter().map(|entry| entry.near.map(|near| near.student.id)).collect(),
+    )
 }
 
 #[test]
@@ -123,7 +153,14 @@ fn near_matches_are_suggested_and_never_merged() {
 fn row_numbers_and_ids_with_other_names_never_join() {
     let counted = "ID,Q1 /2,Q2 /2\n1,1,0\n2,0,2\n3,1,1\n";
     assert_eq!(join(counted, counted).0, 6);
-    assert_eq!(join("Student ID,Name,Q1\n41,Ada Sample,1\n42,Ben Demo,0\n", "Student ID,Name,Q1\n41,\"SAMPLE, Ada\",1\n42,Cy Mock,0\n").0, 3);
+    assert_eq!(
+        join(
+            "Student ID,Name,Q1\n41,Ada Sample,1\n42,Ben Demo,0\n",
+            "Student ID,Name,Q1\n41,\"SAMPLE, Ada\",1\n42,Cy Mock,0\n"
+        )
+        .0,
+        3
+    );
 }
 
 #[test]

@@ -8,7 +8,9 @@ use crate::common::*;
 
 pub fn samples() -> Vec<(String, Vec<File>)> {
     let mut samples = Vec::new();
-    for folder in fs::read_dir(fixture("exports")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
+    for folder in
+        fs::read_dir(fixture("exports")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir())
+    {
         let meta: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("meta.json")).unwrap()).unwrap();
         let names = meta["inputs"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
         let files = names.map(|name| File::new(name, fs::read(folder.join(name)).unwrap())).collect();
@@ -28,8 +30,13 @@ fn assert_expected(folder: &Path, paper: &Paper, what: &str) {
         assert!(own.is_some_and(|own| (own - share).abs() < 0.005), "{what}: {row:?} is {own:?} in {}", sketch(paper));
     }
     if let Ok(tags) = fs::read(folder.join("expected_q.csv")) {
-        let own = paper.questions.iter().zip(1..).flat_map(|(q, at)| q.concepts.iter().map(move |name| (format!("{at}"), name.clone())));
-        let expected: BTreeSet<_> = records(&tags).into_iter().map(|row| (row["item"].clone(), row["concept"].clone())).collect();
+        let own = paper
+            .questions
+            .iter()
+            .zip(1..)
+            .flat_map(|(q, at)| q.concepts.iter().map(move |name| (format!("{at}"), name.clone())));
+        let expected: BTreeSet<_> =
+            records(&tags).into_iter().map(|row| (row["item"].clone(), row["concept"].clone())).collect();
         assert_eq!(own.collect::<BTreeSet<_>>(), expected, "{what}");
     }
 }
@@ -58,12 +65,14 @@ fn rows(file: &File) -> Option<Rows> {
     };
     let text = encoding.decode(&file.bytes).0;
     let separator = if text.contains('\t') { b'\t' } else { b',' };
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
+    let mut reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
     Some(reader.records().map(|record| record.unwrap().iter().map(String::from).collect()).collect())
 }
 
 fn save(rows: &Rows, separator: u8, end: csv::Terminator) -> String {
-    let mut writer = csv::WriterBuilder::new().delimiter(separator).terminator(end).flexible(true).from_writer(Vec::new());
+    let mut writer =
+        csv::WriterBuilder::new().delimiter(separator).terminator(end).flexible(true).from_writer(Vec::new());
     rows.iter().for_each(|row| writer.write_record(row).unwrap());
     String::from_utf8(writer.into_inner().unwrap()).unwrap()
 }
@@ -100,24 +109,48 @@ fn saving_a_sample_another_way_gives_the_same_exam() {
         ("old Mac line ends", |rows| save(rows, b',', csv::Terminator::Any(b'\r')).into()),
         ("a sep line", |rows| format!("sep=;\r\n{}", save(rows, b';', csv::Terminator::CRLF)).into()),
         ("decimal commas", |rows| {
-            let comma = |_, cell: &str| if cell.split(" / ").all(|part| part.parse::<f32>().is_ok()) { cell.replace('.', ",") } else { cell.into() };
+            let comma = |_, cell: &str| {
+                if cell.split(" / ").all(|part| part.parse::<f32>().is_ok()) {
+                    cell.replace('.', ",")
+                } else {
+                    cell.into()
+                }
+            };
             save(&each_cell(rows, comma), b';', csv::Terminator::CRLF).into()
         }),
-        ("UTF-16", |rows| format!("\u{feff}{}", save(rows, b'\t', csv::Terminator::CRLF)).encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("UTF-16", |rows| {
+            format!("\u{feff}{}", save(rows, b'\t', csv::Terminator::CRLF))
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        }),
         ("padded cells", |rows| plain(&each_cell(rows, |_, cell| format!(" {cell}\u{a0}")))),
         ("capital headings", |rows| {
             let concepts = ["Fractions", "Equations", "Geometry"];
-            plain(&each_cell(rows, |at, cell| if at == 0 && !concepts.contains(&cell) { cell.to_uppercase() } else { cell.into() }))
+            plain(&each_cell(rows, |at, cell| {
+                if at == 0 && !concepts.contains(&cell) { cell.to_uppercase() } else { cell.into() }
+            }))
         }),
-        ("empty rows", |rows| plain(&rows.iter().flat_map(|row| [vec![String::new(); row.len()], row.clone()]).collect())),
-        ("a title", |rows| plain(&[vec![vec!["Spring exam, form B".to_owned()], vec![String::new()]], rows.clone()].concat())),
-        ("empty columns after", |rows| plain(&rows.iter().map(|row| [row.clone(), vec![String::new(); 3]].concat()).collect())),
-        ("an empty column before", |rows| plain(&rows.iter().map(|row| [vec![String::new()], row.clone()].concat()).collect())),
+        ("empty rows", |rows| {
+            plain(&rows.iter().flat_map(|row| [vec![String::new(); row.len()], row.clone()]).collect())
+        }),
+        ("a title", |rows| {
+            plain(&[vec![vec!["Spring exam, form B".to_owned()], vec![String::new()]], rows.clone()].concat())
+        }),
+        ("empty columns after", |rows| {
+            plain(&rows.iter().map(|row| [row.clone(), vec![String::new(); 3]].concat()).collect())
+        }),
+        ("an empty column before", |rows| {
+            plain(&rows.iter().map(|row| [vec![String::new()], row.clone()].concat()).collect())
+        }),
         ("a workbook", workbook),
     ];
     let mut failures = Vec::new();
     for ((name, files), (way, save)) in samples().iter().flat_map(|sample| ways.iter().map(move |way| (sample, way))) {
-        let saved: Vec<_> = files.iter().map(|file| rows(file).map_or(file.clone(), |rows| File::new(&file.name, save(&rows)))).collect();
+        let saved: Vec<_> = files
+            .iter()
+            .map(|file| rows(file).map_or(file.clone(), |rows| File::new(&file.name, save(&rows))))
+            .collect();
         let check = || assert_expected(&fixture("exports").join(name), &paper(&saved), &format!("{name} with {way}"));
         failures.extend(std::panic::catch_unwind(check).err().map(|_| format!("{name} with {way}")));
     }

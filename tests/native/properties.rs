@@ -13,14 +13,18 @@ use crate::common::*;
 
 /// Any marks at all, however unlike a real exam's.
 fn any_paper() -> impl Strategy<Value = (Exam, Vec<Vec<u8>>)> {
-    (any::<u64>(), 1..25_usize, 1..12_usize, 1..5_usize, 1..5_u8, 0..4_usize).prop_map(|(seed, students, questions, concepts, marks, kind)| {
-        let mut dice = Dice::new(seed);
-        let mut exam = Exam::new(questions, concepts, 0.5, &mut dice);
-        exam.items.iter_mut().for_each(|item| item.marks = marks);
-        let mut cell = |student: usize| [0, marks, marks * (student % 2) as u8, dice.below(usize::from(marks) + 1) as u8][kind];
-        let points = (0..students).map(|student| (0..questions).map(|_| cell(student)).collect()).collect();
-        (exam, points)
-    })
+    (any::<u64>(), 1..25_usize, 1..12_usize, 1..5_usize, 1..5_u8, 0..4_usize).prop_map(
+        |(seed, students, questions, concepts, marks, kind)| {
+            let mut dice = Dice::new(seed);
+            let mut exam = Exam::new(questions, concepts, 0.5, &mut dice);
+            exam.items.iter_mut().for_each(|item| item.marks = marks);
+            let mut cell = |student: usize| {
+                [0, marks, marks * (student % 2) as u8, dice.below(usize::from(marks) + 1) as u8][kind]
+            };
+            let points = (0..students).map(|student| (0..questions).map(|_| cell(student)).collect()).collect();
+            (exam, points)
+        },
+    )
 }
 
 proptest! {

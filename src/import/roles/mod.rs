@@ -90,6 +90,10 @@ impl<'a> Table<'a> {
         };
         let columns = layout.headings.iter().enumerate().map(column).collect();
         let mut table = Self { grid, title, layout, columns, kind: Kind::Wide, sample };
+        if grid.is_turned() {
+            // The corner names what ran down the side, and those are now the headings.
+            table.columns[0].word = Some(Word::StudentId);
+        }
         table.kind = table.infer();
         if !choices.roles.is_empty() {
             table.obey(choices);
@@ -290,7 +294,12 @@ impl<'a> Table<'a> {
         let column = |(at, column): (usize, &Column)| {
             let cells = self.sample.iter().map(|&row| self.grid.get(row, at)).filter(|text| !text.is_empty());
             let examples = cells.take(3).map(|text| text.chars().take(40).collect()).collect();
-            exam::Column { heading: column.heading.clone(), role: column.role, examples }
+            exam::Column {
+                place: self.grid.cell(0, at).column,
+                heading: column.heading.clone(),
+                role: column.role,
+                examples,
+            }
         };
         self.columns.iter().enumerate().map(column).collect()
     }

@@ -35,6 +35,8 @@ pub struct Profile {
     pub with_digits: usize,
     /// Cells that could be an id: a digit, and no space or colon.
     pub codes: usize,
+    /// Cells of three or more digits and nothing else.
+    pub long_numbers: usize,
     pub emails: usize,
     pub top: f32,
     /// Whether the whole column counts its rows, from 0 or 1.
@@ -63,6 +65,7 @@ impl Profile {
             profile.ticks += usize::from(tick(text).is_some());
             profile.with_digits += usize::from(digits);
             profile.codes += usize::from(digits && !text.contains([' ', ':', '@', '%', '/', ',', '.']));
+            profile.long_numbers += usize::from(text.len() >= 3 && text.bytes().all(|byte| byte.is_ascii_digit()));
             profile.emails += usize::from(text.contains('@'));
             profile.top = profile.top.max(value.points().unwrap_or(0.0));
             seen.insert(text);

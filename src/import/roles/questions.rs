@@ -72,7 +72,7 @@ fn find_plain(table: &mut Table<'_>) {
         table.columns.iter().enumerate().filter(|(_, column)| column.is_undecided() && column.word.is_none())
     {
         let (profile, like) = (&column.profile, like_question(column));
-        let is_id = profile.top >= HUGE && profile.tells_rows_apart()
+        let is_id = (profile.top >= HUGE || profile.long_numbers == profile.filled) && profile.tells_rows_apart()
             || profile.counts_rows && (at == 0 || !column.heading.is_empty());
         let unnamed_first = at == 0 && column.heading.is_empty() && table.layout.header.is_some();
         let role = match () {

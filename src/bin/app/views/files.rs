@@ -173,7 +173,8 @@ fn file_row(app: App, entry: &Entry) -> AnyView {
         Entry { reading: true, .. } => view! { <span class="muted">{app.say("reading…", "读取中……")}</span> }.into_any(),
         Entry { locked: true, .. } => view! {
             <form class="row" on:submit=unlock>
-                <label class="field inline"><span>{app.say("Passphrase", "口令")}</span><input type="password" autocomplete="off" bind:value=passphrase/></label>
+                <input hidden autocomplete="username" value="tlcd project"/>
+                <label class="field inline"><span>{app.say("Passphrase", "口令")}</span><input type="password" autocomplete="current-password" bind:value=passphrase/></label>
                 <button class="primary">{app.say("Open", "打开")}</button>
             </form>
         }

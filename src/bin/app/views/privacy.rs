@@ -37,6 +37,7 @@ fn saving(app: App) -> AnyView {
     };
     view! {
         <form class="card" on:submit=save>
+            <input hidden autocomplete="username" value="tlcd project"/>
             <h2>{app.say("Save a project file", "保存项目文件")}</h2>
             <p class="muted">{app.say(
                 "It holds the marks, your corrections and tags, the settings and the results. To open it, add it under Files. A lost passphrase cannot be recovered.",

@@ -149,12 +149,13 @@ fn columns(table: Table) -> AnyView {
     let row = move |at: usize| {
         let column = move || {
             all.read().get(at).cloned().unwrap_or(Column {
+                place: 0,
                 heading: String::new(),
                 role: LEFT_OUT,
                 examples: Vec::new(),
             })
         };
-        let letters = Cell::letters(at as u32);
+        let letters = Cell::letters(untrack(column).place);
         let roles = ROLES.map(|role| (role, notes::role(role, app.lang())));
         let set = move |role| table.choose(|own| own.roles.extend([(at as u32, role)]));
         let reason = move || if let Role::Ignored(why) = column().role { notes::reason(why, app.lang()) } else { "" };

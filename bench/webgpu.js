@@ -1,0 +1,45 @@
+// What one training step asks of WebGPU. It needs no real GPU, and says nothing of a GPU's speed.
+import { simulate } from "./school.js";
+import { add, configure, diagnose, open, report, withPage } from "./tools.js";
+
+/** Runs in the worker. The host's time is that between dispatches, unless it waited for a read. */
+function count() {
+  const scope = /** @type {any} */ (self);
+  const [pass, buffer] = [scope.GPUComputePassEncoder.prototype, scope.GPUBuffer.prototype];
+  const [dispatch, read] = [pass.dispatchWorkgroups, buffer.mapAsync];
+  let last = 0;
+  scope.tally = { dispatches: 0, host: 0 };
+  pass.dispatchWorkgroups = function (/** @type {unknown[]} */ ...sizes) {
+    scope.tally.dispatches += 1;
+    scope.tally.host += last && performance.now() - last;
+    last = performance.now();
+    return dispatch.apply(this, sizes);
+  };
+  buffer.mapAsync = function (/** @type {unknown[]} */ ...range) {
+    last = 0;
+    return read.apply(this, range);
+  };
+}
+
+/** @param {import("./tools.js").Setup} setup */
+export async function dispatches(setup) {
+  const measure = async (/** @type {import("./tools.js").Page} */ page) => {
+    await add(page, simulate(setup.scratch, "class"));
+    const run = async (/** @type {number} */ steps) => {
+      // The seed changes so that the subject is trained again.
+      await open(page, "files");
+      await configure(page, { Model: "NeuralCD", Processor: "WebGPU", Seed: steps, "Most steps (optional)": steps });
+      await diagnose(page);
+    };
+    await run(3);
+    const names = await Promise.all(page.workers().map((worker) => worker.evaluate(() => self.name)));
+    const worker = page.workers()[names.indexOf("worker-gpu")];
+    await worker.evaluate(count);
+    const tally = async (/** @type {number} */ steps) => run(steps).then(() => worker.evaluate(() => /** @type {any} */ (self).tally));
+    const [short, both] = [await tally(4), await tally(24)];
+    // A diagnosis trains twice, so the longer one took 40 more steps.
+    const each = (/** @type {string} */ what) => ((both[what] - 2 * short[what]) / 40).toFixed(1);
+    report("one NeuralCD step", `${each("dispatches")} dispatches`, `${each("host")} ms of host time`);
+  };
+  await withPage(setup, measure, true);
+}
