@@ -1,7 +1,5 @@
 //! Ways to order and compare labels, which are always text.
 
-use unicode_normalization::UnicodeNormalization;
-
 /// A sort key that puts `q2` before `q10`. Different labels get different keys.
 pub fn natural_key(label: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(2 * label.len() + 4);
@@ -19,8 +17,17 @@ pub fn natural_key(label: &str) -> Vec<u8> {
     key
 }
 
-fn plain_letters(text: &str) -> impl Iterator<Item = char> {
-    text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().flat_map(char::to_lowercase)
+/// Unicode's compatibility decomposition. A browser has the tables, so the page need not fetch them.
+fn decomposed(text: &str) -> String {
+    #[cfg(feature = "browser")]
+    return js_sys::JsString::from(text).normalize("NFKD").into();
+    #[cfg(not(feature = "browser"))]
+    unicode_normalization::UnicodeNormalization::nfkd(text).collect()
+}
+
+fn plain_letters(text: &str) -> String {
+    let text = if text.is_ascii() { text.to_owned() } else { decomposed(text) };
+    text.chars().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).flat_map(char::to_lowercase).collect()
 }
 
 /// The text without case, accents, spaces or punctuation.
@@ -33,7 +40,7 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         text.chars().filter(kept).map(|c| c.to_ascii_lowercase()).collect()
     } else {
-        plain_letters(text).filter(kept).collect()
+        plain_letters(text).chars().filter(kept).collect()
     }
 }
 
@@ -41,7 +48,7 @@ pub fn fold(text: &str) -> String {
 /// while `1.1` stays apart from `11` and `1.10`.
 pub fn question_key(label: &str) -> String {
     const PREFIXES: [&str; 9] = ["question", "item", "qu", "q", "no", "frage", "aufgabe", "题", "第"];
-    let label: String = plain_letters(label).collect();
+    let label = plain_letters(label);
     let label = label.split(": ").next().unwrap_or_default();
     let numbered =
         |rest: &&str| rest.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(|c: char| c.is_ascii_digit());

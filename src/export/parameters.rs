@@ -21,7 +21,7 @@ pub async fn build(results: &Results, made_with: &str) -> Result<Vec<u8>, Failur
             archive.add(&format!("{folder}/{name}.csv"), &csv.finish())
         };
         linked(subject, &mut add)?;
-        if let Some(Training { weights, .. }) = &subject.diagnosis.fit.training {
+        if let Some(Training { weights, losses, answers_per_second, .. }) = &subject.diagnosis.fit.training {
             let proficiency = Network::with_tags(weights, Shape::new(&results.settings), &[vec![]], &Device::flex())
                 .proficiencies()
                 .await?;
@@ -30,6 +30,12 @@ pub async fn build(results: &Results, made_with: &str) -> Result<Vec<u8>, Failur
                     let values = subject.diagnosis.concepts.iter().zip(proficiency.row(seat));
                     values.for_each(|(concept, &value)| csv.row(cells![&student.id, concept, value]));
                 }
+            })?;
+            add("network-training", &["epoch", "stopping_loss", "answers_per_second"], &|csv| {
+                losses
+                    .iter()
+                    .zip(1_u16..)
+                    .for_each(|(&loss, epoch)| csv.row(cells![f32::from(epoch), loss, answers_per_second.round()]));
             })?;
             add("network-weights", &["matrix", "row", "column", "value"], &|csv| {
                 for (name, matrix) in weights.iter().map(|(part, matrix)| (format!("{part:?}"), matrix)) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use burn::tensor::Device;
 use futures::{StreamExt, channel::mpsc};
-use gloo::events::EventListener;
+use gloo::{events::EventListener, file::Blob};
 use js_sys::WebAssembly;
 use serde::Serialize;
 use wasm_bindgen::JsCast;
@@ -12,16 +12,16 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::execute;
 use crate::protocol::{
-    BUILD, Failure, Request,
-    wire::{self, Header, Message},
+    BUILD, Failure, Outcome, Request,
+    wire::{self, Header, Message, Piece, Shelves},
 };
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-fn post(header: &Header, body: &impl Serialize) {
-    let (message, transfer) = wire::pack(header, body, None);
+fn post(header: &Header, body: &impl Serialize, file: Option<&Blob>) {
+    let (message, transfer) = wire::pack(header, body, file.map(AsRef::as_ref));
     scope().post_message_with_transfer(&message, &transfer).expect("the page can be reached");
 }
 
@@ -30,9 +30,22 @@ fn memory() -> f64 {
     memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length().into()
 }
 
-async fn request(message: Option<Message>) -> Result<Request, Failure> {
-    let message = message.ok_or(Failure::OtherBuild)?;
+fn signal(header: &Header) {
+    post(header, &(), None);
+}
+
+fn answer(mut outcome: Result<Outcome, Failure>) {
+    let bytes = outcome.as_mut().ok().and_then(wire::file_of).map(|file| std::mem::take(&mut file.bytes));
+    let file = bytes.map(|bytes| Blob::new_with_options(&bytes[..], Some("application/octet-stream")));
+    for piece in outcome.iter_mut().flat_map(|outcome| Shelves::of_outcome(outcome).take()) {
+        post(&Header::Piece, &piece, None);
+    }
+    post(&Header::Done { memory: memory() }, &outcome, file.as_ref());
+}
+
+async fn request(message: Message, pieces: Vec<Piece>) -> Result<Request, Failure> {
     let mut request = message.body()?;
+    Shelves::of_request(&mut request).put_back(pieces);
     if let (Request::Read(stage), Some(file)) = (&mut request, message.file) {
         let bytes = gloo::file::futures::read_as_bytes(&file.into()).await.map_err(|_| Failure::FileGone)?;
         stage.file.bytes = Arc::new(bytes.into());
@@ -44,7 +57,7 @@ async fn request(message: Option<Message>) -> Result<Request, Failure> {
 pub fn serve(device: impl Future<Output = Result<Device, Failure>> + 'static) {
     // Only the place goes to the page. A panic's own words may quote a student's cell.
     std::panic::set_hook(Box::new(|panic| {
-        post(&Header::Panicked(panic.location().map(ToString::to_string).unwrap_or_default()), &());
+        signal(&Header::Panicked(panic.location().map(ToString::to_string).unwrap_or_default()));
     }));
     wasm_bindgen_futures::spawn_local(async {
         let (sender, mut messages) = mpsc::unbounded();
@@ -52,14 +65,19 @@ pub fn serve(device: impl Future<Output = Result<Device, Failure>> + 'static) {
             let _ = sender.unbounded_send(Message::unpack(event.unchecked_ref::<MessageEvent>().data()));
         });
         let device = device.await;
-        post(&Header::Ready(device.as_ref().map(|_| BUILD.to_owned()).map_err(Failure::clone)), &());
+        signal(&Header::Ready(device.as_ref().map(|_| BUILD.to_owned()).map_err(Failure::clone)));
         let Ok(device) = device else { return };
+        let mut pieces = Vec::new();
         while let Some(message) = messages.next().await {
-            let outcome = match request(message).await {
-                Ok(request) => execute(request, &device, &|progress| post(&Header::Progress(progress), &())).await,
+            let message = message.expect("the page has checked this worker's build");
+            if let Header::Piece = message.header {
+                pieces.push(message.body().expect("the page has checked this worker's build"));
+                continue;
+            }
+            answer(match request(message, std::mem::take(&mut pieces)).await {
+                Ok(request) => execute(request, &device, &|progress| signal(&Header::Progress(progress))).await,
                 Err(failure) => Err(failure),
-            };
-            post(&Header::Done { memory: memory() }, &outcome);
+            });
         }
     });
 }

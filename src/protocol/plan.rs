@@ -127,7 +127,9 @@ impl Pretrained {
             let wanted = self.calibrated[at].is_some()
                 || settings.sources.is_empty()
                 || settings.sources.iter().any(|rule| allows(rule, paper));
-            let (Ok(fit), true) = (fit, wanted && at != target && settings.transfer != Transfer::None) else {
+            // A subject lends neither to itself nor to a copy of itself, which would count each mark twice.
+            let is_other = at != target && paper.marks != self.papers[target].marks;
+            let (Ok(fit), true) = (fit, wanted && is_other && settings.transfer != Transfer::None) else {
                 continue;
             };
             let known = paper.students.iter().zip(0..).filter(|_| paper.joinable && !strangers.is_empty());

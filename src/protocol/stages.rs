@@ -134,11 +134,6 @@ impl Request {
         }
     }
 
-    /// Whether it takes a noticeable time to copy.
-    pub fn is_large(&self) -> bool {
-        self.training().is_some_and(|(paper, _)| paper.marks.len() > 300_000)
-    }
-
     /// `WebGpu` to run on any adapter, `Auto` to run on a hardware one, or `Cpu`.
     pub fn processor(&self) -> Processor {
         let Some((paper, settings)) = self.training() else { return Processor::Cpu };

@@ -66,7 +66,7 @@ pub fn legend(context: &Context<'_>) -> Markup {
 }
 
 /// A concept's name. Only the stand-in for a paper without tags is translated.
-pub fn concept<'a>(subject: &'a Diagnosed, at: usize, language: Language) -> &'a str {
+pub fn concept(subject: &Diagnosed, at: usize, language: Language) -> &str {
     match &subject.diagnosis.concepts[..] {
         [only] if only == OVERALL => language.pick(OVERALL, "整卷"),
         names => &names[at],

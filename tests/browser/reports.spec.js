@@ -113,6 +113,7 @@ test("a student with many subjects and long concept names still fits one page", 
     return file(`${"abcdefghij"[subject].repeat(20)}.csv`, [`Name,${items.map((item) => `Q${item}`)}`, `Topic,${topics}`, ...rows].join("\n"));
   };
   await page.goto(site.url);
+  page.on("dialog", (dialog) => dialog.accept());
   for (const count of [1, 3, 10]) {
     await follow(page, "Files");
     await add(page, Array.from({ length: count }, (_, subject) => sheet(subject)));

@@ -60,6 +60,11 @@ fn a_student_called_max_is_a_student() {
 }
 
 #[test]
+fn the_key_row_is_found_wherever_its_label_stands() {
+    assert_eq!(read("Q1,Q2,Student,Notes\nB,D,KEY,form A\nB,A,a,late\nb,d,b,none\n"), "Q1/1 Q2/1 | a: 1 0 | b: 1 1");
+}
+
+#[test]
 fn a_plain_concept_is_never_split() {
     let paper = paper(&files(&[
         ("m.responses.csv", "student,item,score\na,q1,1\na,q2,0\n"),

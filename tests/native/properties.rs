@@ -32,7 +32,7 @@ proptest! {
 
     #[test]
     fn every_result_is_finite_and_agrees_with_the_script((exam, points) in any_paper(), class_size in 0..6_usize, model in 0..6_usize) {
-        let papers = ["a", "b"].map(|name| exam.paper(name, &points, class_size));
+        let papers = [exam.paper("a", &points, class_size), exam.paper("b", &points[..points.len().div_ceil(2)], class_size)];
         let results = diagnose_with(&papers, &Settings { model: Model::ALL[model.saturating_sub(3)], steps: Some(6), ..Settings::default() });
         for estimate in results.subjects.iter().flat_map(|subject| &subject.diagnosis.estimates) {
             prop_assert!(estimate.low <= estimate.mastery && estimate.mastery <= estimate.high && estimate.low < estimate.high, "{estimate:?}");

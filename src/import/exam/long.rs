@@ -21,6 +21,9 @@ use crate::{
 
 /// One sheet for each subject that the table names, or one for the whole table.
 pub fn read(table: &Table<'_>, choices: &Choices, sheet: &Sheet) -> Result<Vec<Sheet>, Fault> {
+    if table.body().is_empty() {
+        return Err(Cause::NoStudents.into());
+    }
     let mut source = Source::default();
     table.columns.iter().enumerate().for_each(|(at, column)| source.take(column.role, at));
     if source.score.or(source.manual).or(source.answer).is_none() {
@@ -32,9 +35,7 @@ pub fn read(table: &Table<'_>, choices: &Choices, sheet: &Sheet) -> Result<Vec<S
         Some(at) => table.body().for_each(|row| subjects.entry(table.grid.get(row, at)).or_default().push(row)),
         None => drop(subjects.insert("", table.body().collect())),
     }
-    if table.body().is_empty() {
-        return Err(Cause::NoStudents.into());
-    }
+
     let read = |(name, rows): (&str, Vec<usize>)| {
         let (paper, notes) = paper(table, choices, &source, rows)?;
         let notes = notes.into_iter().map(|note| note.in_file(table.title)).collect();

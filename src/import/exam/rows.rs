@@ -36,7 +36,12 @@ impl Rows {
         let usual = usual.get(usual.len() / 2).copied().unwrap_or(0);
 
         for row in table.body() {
-            let (first, text) = table.grid.filled(row).next().unwrap_or_default();
+            let (first, text) = table
+                .grid
+                .filled(row)
+                .find(|&(at, _)| is_detail(at))
+                .or(table.grid.filled(row).next())
+                .unwrap_or_default();
             let word = words::heading(text).filter(|_| {
                 is_detail(first) && (details(row) == 1 || details(row) < usual && people.id(row).is_empty())
             });
@@ -46,9 +51,15 @@ impl Rows {
             let described = description(table.grid, row).filter(|_| {
                 is_detail(first) && (details(row) == 1 || people.name(row).is_empty() && details(row) < usual.max(2))
             });
+            // No id is a word such as `Key`, whatever else the row has.
+            let described =
+                described
+                    .map(|(_, word)| word)
+                    .or(words::heading(people.id(row))
+                        .filter(|word| matches!(word, Word::Key | Word::Max | Word::Concept)));
             match (described, word) {
                 _ if table.repeats_headings(row) => rows.left_out.push((row, LeftOut::RepeatedHeading)),
-                (Some((_, word)), _)
+                (Some(word), _)
                     if word != Word::Question && (!could_be_a_name || at_edge && describes(table, row, word)) =>
                 {
                     rows.descriptions.push((row, word));

@@ -19,6 +19,11 @@ const HUGE: f32 = 1000.0;
 pub fn find(table: &mut Table<'_>) {
     if table.columns.iter().all(|column| column.group.is_none()) {
         find_plain(table);
+    } else {
+        // Marks among an exporter's questions that fit no group must not vanish without a word.
+        let stray = |column: &&mut Column| column.is_undecided() && column.word.is_none() && column.profile.is_marks();
+        let after_first = table.columns.iter_mut().skip_while(|column| column.group.is_none());
+        after_first.filter(stray).for_each(|column| column.role = Role::Ignored(LeftOut::UnlikeQuestions));
     }
     take_maxima(&mut table.columns);
     find_total(table);

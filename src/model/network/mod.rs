@@ -68,6 +68,7 @@ pub async fn train(
     }
 
     let mut trainer = Trainer::new(Network::new(&start, shape, answers, bench.device), &all, settings, &mut rng);
+    #[allow(clippy::disallowed_methods, reason = "natively, web_time's clock is the standard one")]
     let started = web_time::Instant::now();
     for epoch in 0..epochs {
         let done = |within: f32| 0.55 + 0.45 * (epoch as f32 + within) / epochs as f32;

@@ -108,8 +108,13 @@ fn step_by_step<const D: usize, const I: usize, const O: usize>(
     dims: [usize; D],
     formula: impl Fn([Node; I]) -> [Node; O],
 ) -> [Tensor<D>; O] {
+    let count: usize = dims.iter().product();
     let nodes = formula(inputs.map(|input| Node::keep(input.clone().flatten(0, D - 1))));
-    let outputs = nodes.map(|node| node.tensor().expand([dims.iter().product::<usize>()]).reshape(dims));
+    let outputs = nodes.map(|node| match node.tensor() {
+        // Expanding is a step of its own, which would end a fused shader early.
+        tensor if tensor.dims()[0] == count => tensor.reshape(dims),
+        tensor => tensor.expand([count]).reshape(dims),
+    });
     STEPS.take();
     outputs
 }
@@ -244,7 +249,8 @@ mod tests {
         }
         let device = Device::flex();
         let (x, y) = (vector((0..19).map(|n| n as f32 / 4.0 - 2.0).collect(), &device), vector(vec![3.0], &device));
-        let (on_lanes, on_nodes): (fn([Lanes; 2]) -> [Lanes; 2], fn([Node; 2]) -> [Node; 2]) = (formula!(), formula!());
+        type Formula<T> = fn([T; 2]) -> [T; 2];
+        let (on_lanes, on_nodes): (Formula<Lanes>, Formula<Node>) = (formula!(), formula!());
         for (looped, stepped) in
             run([&x, &y], on_lanes, on_nodes).into_iter().zip(step_by_step([&x, &y], [19], on_nodes))
         {

@@ -94,6 +94,7 @@ impl Sparse {
 }
 
 /// Members that each belong to one group, as answers do to questions.
+#[allow(clippy::large_enum_variant, reason = "there are a few for each block of answers")]
 pub enum Groups {
     Cpu { count: usize, of: Vec<u32> },
     Gpu { of: Tensor<1, Int>, sums: Padded },

@@ -10,7 +10,7 @@ use gloo::{
     timers::callback::Timeout,
 };
 use leptos::prelude::document;
-use tlcd::exam::File;
+
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlAnchorElement;
 
@@ -26,15 +26,11 @@ pub fn secret() -> [u8; 32] {
     bytes
 }
 
-pub fn blob(bytes: &[u8]) -> Blob {
-    Blob::new_with_options(bytes, Some("application/octet-stream"))
-}
-
-pub fn download(file: &File) {
-    let url = ObjectUrl::from(blob(&file.bytes));
+pub fn download((name, contents): (String, Blob)) {
+    let url = ObjectUrl::from(contents);
     let link: HtmlAnchorElement = document().create_element("a").expect("`a` is a tag").unchecked_into();
     link.set_href(&url);
-    link.set_download(&file.name);
+    link.set_download(&name);
     link.click();
     // The browser reads the address after the click returns.
     Timeout::new(60_000, move || drop(url)).forget();

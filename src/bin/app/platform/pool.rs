@@ -7,17 +7,21 @@ use std::{
 };
 
 use futures::channel::oneshot;
-use gloo::{file::Blob, timers::future::TimeoutFuture};
+use gloo::file::Blob;
 use js_sys::{Function, Promise};
 use leptos::prelude::window;
 use tlcd::{
     diagnosis::Processor,
-    protocol::{Failure, Outcome, Progress, Request, Runner},
+    exam::File,
+    protocol::{Failure, Outcome, Progress, Request, Runner, Stage},
 };
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 
-use super::{property, worker::Worker};
+use super::{
+    property,
+    worker::{Reply, Worker},
+};
 
 const MOST_CPU_WORKERS: f64 = 6.0;
 
@@ -121,7 +125,7 @@ impl Pool {
         futures::future::join_all(places.iter_mut().map(async |place| drop(place.worker().await))).await;
     }
 
-    async fn on(&self, on_gpu: bool, request: &Request, file: Option<&Blob>) -> Result<Outcome, Failure> {
+    async fn on(&self, on_gpu: bool, request: &Request, file: Option<&Blob>) -> Result<Reply, Failure> {
         let mut place = if on_gpu { &self.gpu } else { &self.cpu }.place().await;
         if on_gpu && self.gpu_failed.get() {
             return Err(Failure::Diverged);
@@ -129,11 +133,7 @@ impl Pool {
         let listener = |progress| (self.tell)(News::Progress { request, on_gpu, progress });
         listener(Progress { done: 0.0, loss: None });
         let worker = place.worker().await?;
-        if request.is_large() {
-            // Unpacking one result and packing the next request should not be one long pause.
-            TimeoutFuture::new(0).await;
-        }
-        let outcome = worker.run(request, file, &listener).await;
+        let outcome = worker.run(request.clone(), file, &listener).await;
         worker.reusable &= !on_gpu || outcome.is_ok();
         outcome.inspect(|_| listener(Progress { done: 1.0, loss: None }))
     }
@@ -150,8 +150,14 @@ impl Pool {
         hardware.is_some_and(|hardware| hardware || wanted == Processor::WebGpu)
     }
 
+    /// Runs a stage that makes a file, and returns the file's name and contents.
+    pub async fn make<S: Stage<Output = File>>(&self, stage: S) -> Result<(String, Blob), Failure> {
+        let Reply { outcome, file } = self.submit(stage.into(), None).await?;
+        S::output(outcome).map(|made| made.name).zip(file).ok_or(Failure::OtherBuild)
+    }
+
     /// Runs a stage. After any failure on the GPU, or a crash on the CPU, it tries the CPU again.
-    pub async fn submit(&self, request: Request, file: Option<&Blob>) -> Result<Outcome, Failure> {
+    pub async fn submit(&self, request: Request, file: Option<&Blob>) -> Result<Reply, Failure> {
         if self.wants_gpu(&request).await {
             match self.on(true, &request, file).await {
                 Err(Failure::NoAnswers) => return Err(Failure::NoAnswers),
@@ -172,6 +178,6 @@ impl Pool {
 
 impl Runner for Pool {
     async fn dispatch(&self, request: Request) -> Result<Outcome, Failure> {
-        self.submit(request, None).await
+        Ok(self.submit(request, None).await?.outcome)
     }
 }

@@ -3,7 +3,7 @@
 use futures::channel::oneshot;
 use gloo::file::Blob;
 use idb::{Database, DatabaseEvent, Factory, ObjectStoreParams, TransactionMode};
-use js_sys::{Function, JSON, Object, Promise, Reflect, Uint8Array};
+use js_sys::{Function, JSON, Object, Promise, Reflect};
 use leptos::prelude::window;
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
@@ -52,11 +52,11 @@ async fn database() -> Result<Database, Refused> {
     Ok(request.await?)
 }
 
-pub async fn put_project(bytes: &[u8]) -> Result<(), Refused> {
+pub async fn put_project(file: &Blob) -> Result<(), Refused> {
     let database = database().await?;
     let write = async {
         let transaction = database.transaction(&[PROJECT], TransactionMode::ReadWrite)?;
-        transaction.object_store(PROJECT)?.put(&Uint8Array::from(bytes), Some(&PROJECT.into()))?.await?;
+        transaction.object_store(PROJECT)?.put(file.as_ref(), Some(&PROJECT.into()))?.await?;
         // A full disk shows only here, as an aborted transaction.
         if transaction.await?.is_committed() { Ok(()) } else { Err(Refused) }
     };
@@ -76,7 +76,7 @@ pub async fn project() -> Result<Option<Blob>, Refused> {
     };
     let found = read.await;
     database.close();
-    Ok(found?.map(|bytes| Blob::new(bytes.unchecked_into::<Uint8Array>().buffer())))
+    Ok(found?.map(|file| file.unchecked_into::<web_sys::Blob>().into()))
 }
 
 pub async fn erase_project() -> Result<(), Refused> {

@@ -4,17 +4,25 @@ use futures::{StreamExt, channel::mpsc};
 use gloo::{
     events::{EventListener, EventListenerOptions},
     file::{Blob, ObjectUrl},
+    timers::future::TimeoutFuture,
 };
 use leptos::prelude::window;
+use serde::Serialize;
 use tlcd::protocol::{
     BUILD, Failure, Outcome, Progress, Request,
-    wire::{self, Header, Message},
+    wire::{self, Header, Message, Shelves},
 };
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Url, WorkerOptions, WorkerType};
 
 /// WebAssembly memory never shrinks, so a worker that has grown past this is replaced.
 const MOST_MEMORY: f64 = 200e6;
+
+/// A stage's outcome. The bytes of a file that it made are in `file`, and not in the outcome.
+pub struct Reply {
+    pub outcome: Outcome,
+    pub file: Option<Blob>,
+}
 
 pub struct Worker {
     inner: web_sys::Worker,
@@ -86,23 +94,37 @@ impl Worker {
         }
     }
 
+    fn post(&self, header: &Header, body: &impl Serialize, file: Option<&Blob>) -> Result<(), Failure> {
+        let (message, transfer) = wire::pack(header, body, file.map(AsRef::as_ref));
+        self.inner.post_message_with_transfer(&message, &transfer).map_err(crashed)
+    }
+
     /// `file` is read by the worker, and takes the place of a `Read` stage's bytes.
     pub async fn run(
         &mut self,
-        request: &Request,
+        mut request: Request,
         file: Option<&Blob>,
         listener: &dyn Fn(Progress),
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Reply, Failure> {
         self.reusable = false;
-        let (message, transfer) = wire::pack(&Header::Run, request, file.map(AsRef::as_ref));
-        self.inner.post_message_with_transfer(&message, &transfer).map_err(crashed)?;
+        // Each copy gets a task of its own, so that the page can respond in between.
+        for piece in Shelves::of_request(&mut request).take() {
+            TimeoutFuture::new(0).await;
+            self.post(&Header::Piece, &piece, None)?;
+        }
+        TimeoutFuture::new(0).await;
+        self.post(&Header::Run, &request, file)?;
+        let mut pieces = Vec::new();
         loop {
             let message = self.next().await?;
             match message.header {
                 Header::Progress(progress) => listener(progress),
+                Header::Piece => pieces.push(message.body()?),
                 Header::Done { memory } => {
                     self.reusable = memory < MOST_MEMORY;
-                    return message.body()?;
+                    let mut outcome = message.body::<Result<_, _>>()??;
+                    Shelves::of_outcome(&mut outcome).put_back(pieces);
+                    return Ok(Reply { outcome, file: message.file.map(Blob::from) });
                 }
                 _ => return Err(Failure::OtherBuild),
             }

@@ -1,10 +1,13 @@
 //! Downloads and printing.
 
-use gloo::timers::future::TimeoutFuture;
+use gloo::{
+    file::{Blob, futures::read_as_text},
+    timers::future::TimeoutFuture,
+};
 use leptos::{prelude::*, task::spawn_local};
 use tlcd::{
     exam::File,
-    protocol::{Export, Format, Runner, Stage},
+    protocol::{Export, Format, Stage},
     report::Audience,
 };
 
@@ -13,15 +16,15 @@ use crate::platform;
 
 impl App {
     /// Builds a file in a worker, or tells the user why not.
-    pub(super) async fn build(self, stage: impl Stage<Output = File>) -> Option<File> {
+    pub(super) async fn build(self, stage: impl Stage<Output = File>) -> Option<(String, Blob)> {
         *self.exporting.write() += 1;
-        let built = self.pool().run(stage).await;
+        let built = self.pool().make(stage).await;
         *self.exporting.write() -= 1;
         built.map_err(|failure| self.warn(failure.explain(self.lang()))).ok()
     }
 
     pub fn download(self, stage: impl Stage<Output = File> + 'static) {
-        spawn_local(async move { self.build(stage).await.iter().for_each(platform::download) });
+        spawn_local(async move { self.build(stage).await.into_iter().for_each(platform::download) });
     }
 
     pub fn export(self, format: Format, audience: Audience) {
@@ -31,8 +34,10 @@ impl App {
             return self.download(stage);
         }
         spawn_local(async move {
-            if let Some(pages) = self.build(stage).await {
-                self.print(String::from_utf8_lossy(&pages.bytes).into_owned());
+            if let Some((_, pages)) = self.build(stage).await
+                && let Ok(pages) = read_as_text(&pages).await
+            {
+                self.print(pages);
             }
         });
     }

@@ -2,7 +2,7 @@
 
 use gloo::timers::future::TimeoutFuture;
 use leptos::{ev, prelude::*, task::spawn_local};
-use tlcd::protocol::{Contents, Project, Runner, Save};
+use tlcd::protocol::{Contents, Project, Save};
 
 use super::App;
 use crate::platform::{self, store};
@@ -34,7 +34,7 @@ impl App {
         let (project, changes) = (self.project(), self.changes.get_untracked());
         spawn_local(async move {
             if let Some(file) = self.build(Save { project, passphrase }).await {
-                platform::download(&file);
+                platform::download(file);
                 self.changes_saved.set(changes);
             }
         });
@@ -74,10 +74,10 @@ impl App {
         if !current() {
             return;
         }
-        let file = self.pool().run(Save { project: self.project(), passphrase: None }).await;
+        let file = self.pool().make(Save { project: self.project(), passphrase: None }).await;
         match file {
             _ if !current() => {}
-            Ok(file) if store::put_project(&file.bytes).await.is_ok() => self.changes_saved.set(changes),
+            Ok((_, file)) if store::put_project(&file).await.is_ok() => self.changes_saved.set(changes),
             _ => self.refused(),
         }
     }

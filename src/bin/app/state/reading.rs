@@ -6,12 +6,12 @@ use gloo::file::Blob;
 use leptos::{prelude::*, task::spawn_local};
 use tlcd::{
     exam::{Cause, Choices, File, Limit, Note, Sheet, limits},
-    protocol::{Contents, Failure, Project, Read, Runner, Sample, Stage},
+    protocol::{Contents, Failure, Project, Read, Sample, Stage},
     tr,
 };
 
 use super::{App, Shown, memory};
-use crate::{platform, route::View};
+use crate::route::View;
 
 /// A file on the page. Its bytes stay with the browser, and only workers read them.
 #[derive(Clone)]
@@ -26,7 +26,20 @@ pub struct Entry {
 }
 
 impl App {
-    /// Adds files. One with the name of an earlier file replaces it, as a corrected copy should.
+    /// Whether a new file of this name takes the place of an earlier one. It may be a corrected copy,
+    /// which should, or another exam, which must not inherit the earlier one's tags.
+    fn replaces(self, name: &str) -> bool {
+        let files = self.files.get_untracked();
+        let Some(old) = files.iter().find(|entry| entry.name == name) else { return true };
+        let question = tr!(
+            self.lang(),
+            "{name} is already here. Replace it and keep its tags? Cancel adds this one beside it.",
+            "已有同名文件 {name}。是否替换并保留其标注？选择“取消”则作为另一个文件添加。"
+        );
+        old.sheets.iter().all(|sheet| sheet.error().is_some())
+            || window().confirm_with_message(&question).unwrap_or(false)
+    }
+
     pub fn add(self, files: Vec<(String, Blob)>) {
         if self.is_sample() && self.saved.read_untracked().is_empty() && self.files.read_untracked().len() == 1 {
             // Made-up marks must never lend to real students.
@@ -34,17 +47,16 @@ impl App {
         }
         let mut names: Vec<String> = Vec::new();
         for (given, blob) in files {
-            let copies = (2..).map(|copy| format!("{copy}/{given}"));
-            let name = [given.clone()].into_iter().chain(copies).find(|name| !names.contains(name)).unwrap_or_default();
+            let is_free = |name: &String| self.files.read_untracked().iter().all(|entry| entry.name != *name);
+            let name = if !names.contains(&given) && self.replaces(&given) {
+                given
+            } else {
+                (2..).map(|copy| format!("{copy}/{given}")).find(is_free).unwrap_or_default()
+            };
             let mut entries = self.files.write();
             let old = entries.iter().position(|entry| entry.name == name).map(|at| entries.remove(at));
             if old.is_some() {
                 self.choices.write().retain(|title, _| !title.starts_with(&name));
-                self.tell(tr!(
-                    self.lang(),
-                    "{name} replaces the earlier file of that name.",
-                    "{name} 已替换先前的同名文件。"
-                ));
             }
             self.blobs.write_value().insert(name.clone(), blob);
             entries.push(Entry {
@@ -62,13 +74,13 @@ impl App {
     pub fn add_pasted(self, text: &str) {
         let name = |number: usize| format!("{} {number}.tsv", self.say("Pasted", "粘贴"));
         let unused = (1..).map(name).find(|name| self.files.read_untracked().iter().all(|entry| entry.name != *name));
-        self.add(vec![(unused.unwrap_or_default(), platform::blob(text.as_bytes()))]);
+        self.add(vec![(unused.unwrap_or_default(), Blob::new(text))]);
     }
 
     /// The sample school's zip, to add to the page or to download.
-    pub fn with_sample(self, then: impl FnOnce(File) + 'static) {
+    pub fn with_sample(self, then: impl FnOnce((String, Blob)) + 'static) {
         spawn_local(async move {
-            match self.pool().run(Sample { language: self.lang() }).await {
+            match self.pool().make(Sample { language: self.lang() }).await {
                 Ok(file) => then(file),
                 Err(failure) => self.warn(failure.explain(self.lang())),
             }
@@ -80,7 +92,7 @@ impl App {
             return Ok(Contents::Sheets(vec![Sheet::refused(Note::new(name, Cause::TooLarge(Limit::FileBytes)))]));
         }
         let stage = Read { file: File::new(name, []), choices: self.choices.get_untracked(), passphrase };
-        Read::output(self.pool().submit(stage.into(), Some(blob)).await?).ok_or(Failure::OtherBuild)
+        Read::output(self.pool().submit(stage.into(), Some(blob)).await?.outcome).ok_or(Failure::OtherBuild)
     }
 
     fn change_entry<T>(self, name: &str, change: impl FnOnce(&mut Entry) -> T) -> Option<T> {

@@ -46,7 +46,7 @@ pub fn page(app: App) -> AnyView {
         input.set_value("");
     };
     let empty = Memo::new(move |_| app.is_empty());
-    let try_sample = move || app.with_sample(move |file| app.add(vec![(file.name, platform::blob(&file.bytes))]));
+    let try_sample = move || app.with_sample(move |file| app.add(vec![file]));
     view! {
         <section class="hero" class:compact=move || !empty.get()>
             <h1>{app.say("See what each student has mastered", "看清每个学生掌握了什么")}</h1>
@@ -64,7 +64,7 @@ pub fn page(app: App) -> AnyView {
             </label>
             <div class="row centred" hidden=move || !empty.get()>
                 {button(app.say("Try a sample school", "试用示例学校"), "primary large", try_sample)}
-                {button(app.say("Download its files as templates", "下载示例文件作为模板"), "quiet", move || app.with_sample(|file| platform::download(&file)))}
+                {button(app.say("Download its files as templates", "下载示例文件作为模板"), "quiet", move || app.with_sample(platform::download))}
             </div>
         </section>
         {live(move || if empty.get() { guide(app) } else { found(app) })}

@@ -13,13 +13,12 @@ pub fn page(scene: Scene) -> AnyView {
     let (app, shown) = (scene.app, scene.shown.get_value());
     let (class, coded) = (RwSignal::new(None::<String>), RwSignal::new(false));
     let audience = move || Audience { class: class.get(), pseudonyms: coded.get().then_some(app.secret) };
+    let has_classes = shown.results.subjects.iter().any(|subject| !subject.diagnosis.classes.is_empty());
     let names = shown.results.classes(true).into_iter().map(|name| {
         (Some(name.clone()), if name.is_empty() { app.say("No class", "未分班").to_owned() } else { name })
     });
-    let classes = [(None, app.say("Everyone", "全体").to_owned())]
-        .into_iter()
-        .chain(names.filter(|_| !shown.results.classes(false).is_empty()));
-    let has_classes = !shown.results.classes(false).is_empty();
+    let classes = [(None, app.say("Everyone", "全体").to_owned())].into_iter().chain(names.filter(|_| has_classes));
+
     let too_many = Memo::new(move |_| {
         let (shown, class) = (scene.shown.get_value(), class.get());
         let size = |subject: &tlcd::diagnosis::Diagnosed| {
