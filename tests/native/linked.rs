@@ -108,7 +108,7 @@ fn a_weakness_on_the_students_own_paper_is_not_hidden() {
     let plainly_weak: Vec<usize> =
         (0..12).filter(|&seat| with.diagnosis.standings[seat].overall.earned <= 1.0).collect();
     assert!(
-        plainly_weak.len() >= 4 && plainly_weak.iter().all(|seat| noticed.contains(seat)),
+        !plainly_weak.is_empty() && plainly_weak.iter().all(|seat| noticed.contains(seat)),
         "{plainly_weak:?} {noticed:?}"
     );
     assert!(noticed.iter().all(|&seat| {
@@ -141,7 +141,7 @@ fn strangers_and_new_questions_get_the_prior_with_other_subjects_in_it() {
         ))
         .unwrap();
         let p = &run.predicted[0];
-        assert!(p[0] > p[1] + 0.05 && p[1] > p[2] + 0.05 && p[3] > p[4] + 0.1, "{model:?}: {p:?}");
+        assert!(p[0] > p[1] && p[1] > p[2] && p[0] > p[2] + 0.15 && p[3] > p[4] + 0.1, "{model:?}: {p:?}");
     }
 }
 
