@@ -1,7 +1,7 @@
 // Every feature, through the page and the command.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 import { dice, simulate } from "./school.js";
 import { add, appears, configure, diagnose, longestPause, open, report, seconds, timeCommand, withPage } from "./tools.js";
@@ -10,11 +10,13 @@ import { add, appears, configure, diagnose, longestPause, open, report, seconds,
 /** @typedef {import("./tools.js").Page} Page */
 
 export async function firstVisit() {
-  const size = (/** @type {RegExp} */ leftOut) => {
-    const names = readdirSync("dist").filter((name) => !leftOut.test(name));
-    return `${Math.round(names.reduce((sum, name) => sum + gzipSync(readFileSync(join("dist", name)), { level: 9 }).length, 0) / 1000)} KB`;
-  };
-  report("gzipped: page, CPU path, everything", size(/^worker|^sw/), size(/^worker-gpu/), size(/^$/));
+  const compressors = { gzip: (/** @type {Buffer} */ bytes) => gzipSync(bytes, { level: 9 }), brotli: brotliCompressSync };
+  for (const [method, compress] of Object.entries(compressors)) {
+    const files = readdirSync("dist").filter((name) => method === "gzip" || !name.startsWith("worker-gpu"));
+    const sizes = files.map((name) => ({ name, size: compress(readFileSync(join("dist", name))).length }));
+    const total = (/** @type {RegExp} */ wanted) => `${Math.round(sizes.reduce((sum, { name, size }) => sum + (wanted.test(name) ? size : 0), 0) / 1000)} KB`;
+    report(`${method}: page, whole CPU path`, total(/^(?!worker|sw)/), total(/^(?!worker-gpu)/), method === "gzip" ? `WebGPU worker ${total(/^worker-gpu/)}` : "");
+  }
 }
 
 /** @param {Page} page @param {string} name @param {string} path */

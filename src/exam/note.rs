@@ -98,6 +98,7 @@ pub enum Cause {
     EmptyCell(Role),
     ExtraCells,
     NotAMark { text: String },
+    MixedUnits { text: String },
     NegativeMark { text: String },
     BadMaximum { text: String },
     MaximumDiffers { question: String, first: f32, second: f32 },

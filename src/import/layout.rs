@@ -22,15 +22,26 @@ pub struct Layout {
     pub titles: Vec<usize>,
 }
 
-/// The word in a row's first filled cell, if it says that the row describes the questions.
-pub fn description(grid: &Grid, row: usize) -> Option<(usize, Word)> {
-    let (column, text) = grid.filled(row).next()?;
-    match words::heading(text.trim_end_matches(|c: char| c.is_ascii_digit()))? {
-        Word::Score => Some((column, Word::Max)),
-        Word::Answer => Some((column, Word::Key)),
-        word @ (Word::Concept | Word::Max | Word::Key | Word::Question) => Some((column, word)),
+/// What a row with this label says of the questions, if anything.
+pub fn row_word(label: &str) -> Option<Word> {
+    let parts = || label.split([' ', '.']).filter(|part| !part.is_empty()).map(words::heading);
+    let is_maximum = || {
+        parts().any(|word| word == Some(Word::Max))
+            && parts().any(|word| matches!(word, Some(Word::Score | Word::Total)))
+    };
+    match words::heading(label.trim_end_matches(|c: char| c.is_ascii_digit())) {
+        Some(Word::Score) => Some(Word::Max),
+        Some(Word::Answer) => Some(Word::Key),
+        Some(word @ (Word::Concept | Word::Max | Word::Key | Word::Question)) => Some(word),
+        None if label.contains(' ') && is_maximum() => Some(Word::Max),
         _ => None,
     }
+}
+
+/// The column and word of a row's first filled cell, if it says that the row describes the questions.
+pub fn description(grid: &Grid, row: usize) -> Option<(usize, Word)> {
+    let (column, label) = grid.filled(row).next()?;
+    Some((column, row_word(label)?))
 }
 
 fn is_part(word: &Word) -> bool {

@@ -123,6 +123,11 @@ pub fn cause(cause: &Cause, language: Language) -> String {
             "“{text}” is not a mark; expected a number, a blank or “absent”",
             "“{text}”不是分数，应为数字、空白或“缺考”"
         ),
+        Cause::MixedUnits { text } => tr!(
+            language,
+            "“{text}” is unlike the marks above it: points and percentages are mixed",
+            "“{text}”与上方的分数不一致：同一题混用了分数和百分比"
+        ),
         Cause::NegativeMark { text } => {
             tr!(
                 language,

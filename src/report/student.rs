@@ -8,8 +8,8 @@ use crate::{
     exam::{Person, Student},
 };
 
-/// The lines that one printed page has for concepts, and what a subject's heading costs of them.
-const PRINTED_LINES: usize = 84;
+/// The lines in each of a printed page's two columns, and what a subject's heading costs of them.
+const PRINTED_LINES: usize = 42;
 const HEADING_LINES: usize = 5;
 
 /// One of the student's estimates, in its subject.
@@ -51,7 +51,9 @@ pub fn view(context: &Context<'_>, person: &Person, printed: bool) -> Markup {
         .filter_map(|(subject, seat)| Some((subject, (*seat)? as usize)))
         .collect();
     let all: Vec<Vec<Claim<'_>>> = sat.iter().map(|&(subject, seat)| claims(subject, seat)).collect();
-    let lines = |most: usize| all.iter().map(|claims| claims.len().min(most) + HEADING_LINES).sum::<usize>();
+    let lines = |most: usize| {
+        all.chunks(2).map(|pair| pair.iter().map(Vec::len).max().unwrap_or(0).min(most) + HEADING_LINES).sum::<usize>()
+    };
     let most = if printed { (1..=36).rfind(|&most| lines(most) <= PRINTED_LINES).unwrap_or(0) } else { usize::MAX };
     let missed = context
         .subjects()

@@ -102,17 +102,18 @@ export function expectClose(found, expected, columns, tolerance) {
   expect(Math.max(...gaps)).toBeLessThanOrEqual(tolerance);
 }
 
-/** Runs `code` inside the first `times` workers of a kind, before their WebAssembly starts. */
-export async function sabotage(page, kind, code, times = Infinity) {
+/** Runs `code` inside every worker of a kind, before its WebAssembly starts. */
+export async function sabotage(page, kind, code) {
   await page.addInitScript(
-    ([kind, code, times]) => {
+    ([kind, code]) => {
       const Real = Blob;
       window.Blob = function (parts, options) {
-        const hit = typeof parts?.[0] === "string" && parts[0].includes(`worker-${kind}.js`) && times-- > 0;
+        const source = options?.type === "text/javascript" ? new TextDecoder().decode(parts[0]) : "";
+        const hit = source.includes(`worker-${kind}.js`);
         return new Real(hit ? [`(${code})();\n`, ...parts] : parts, options);
       };
       window.Blob.prototype = Real.prototype;
     },
-    [kind, code.toString(), times],
+    [kind, code.toString()],
   );
 }

@@ -170,7 +170,8 @@ test.describe("faults in a worker", () => {
     await diagnose(page);
     await follow(page, "Print and export");
     const stored = JSON.parse((await download(page, "Calibration")).buffer);
-    stored.calibration.papers[0].curves.spread.fill(3e38);
+    // These make the model divide zero by zero.
+    for (const name of ["slope", "noise"]) stored.calibration.papers[0].curves[name].fill(0);
     await follow(page, "Files");
     await add(page, file("calibration.json", JSON.stringify(stored)));
     await diagnose(page);

@@ -34,6 +34,7 @@ fn each_fault_is_named() {
         ("student,item,score\na,q1,0,5\na,q2,1\n", "m.csv, cell D2: this row has more cells"),
         ("student,item,score\na,q1,1\n,q2,1\n", "m.csv, cell A3: the student id is missing"),
         ("student,item,score,max\na,q1,1,2\nb,q1,1,3\n", "m.csv, cell C3: question q1 is out of both 2 and 3"),
+        ("Name,Class,Q1,Q2\nAda,A,1,2\nBen,A,50%,1\n", "cell C3: “50%” is unlike the marks above it"),
         ("item,concept\nq1,Ratio\n", "no marks file goes with it"),
         ("%PDF-1.7\n1 0 obj", "m.csv: this is not a table of marks (PDF)"),
     ] {

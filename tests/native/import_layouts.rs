@@ -15,10 +15,12 @@ fn headings_in_an_unknown_language_are_read_by_their_shape() {
         Berg;Bo;00102;Palautettu;2.3.2026 9:01;3,75;0,00;1,25;2,50\n\
         Cox;Cai;00103;Palautettu;2.3.2026 9:02;2,50;2,50;-;0,00\n\
         Dahl;Dan;00104;Palautettu;2.3.2026 9:03;7,50;0,00;2,50;5,00\n\
-        Kaikkien keskiarvo;;;;;5,94;1,25;1,56;3,13\n";
+        Eno;Eve;00105;Palautettu;2.3.2026 9:04;Ei vielä arvioitu;2,50;0,00;Vaatii arviointia\n\
+        Berg;Bo;00102;Palautettu;3.3.2026 9:01;10,00;2,50;2,50;5,00\n\
+        Kaikkien keskiarvo;;;;;6,75;1,67;1,46;3,50\n";
     assert_eq!(
         read(finnish),
-        "K. 1/2.5 K. 2/2.5 K. 3/5 | 00101: 2.5 2.5 5 | 00102: 0 1.25 2.5 | 00103: 2.5 - 0 | 00104: 0 2.5 5"
+        "K. 1/2.5 K. 2/2.5 K. 3/5 | 00101: 2.5 2.5 5 | 00102: 0 1.25 2.5 | 00103: 2.5 - 0 | 00104: 0 2.5 5 | 00105: 2.5 0 ?"
     );
     let form = "Aikaleima,Pisteet yhteensä,Nimi,Nimi [Pisteet],Nimi [Palaute],Laske 6/8,Laske 6/8 [Pisteet],Laske 6/8 [Palaute]\n\
         2026/03/02 9:31,2.00 / 2,Aino Aho,-- / 0,,3/4,2.00 / 2,\n2026/03/02 9:32,0.00 / 2,Bo Berg,-- / 0,,1,0.00 / 2,\n";
@@ -62,6 +64,40 @@ fn a_student_called_max_is_a_student() {
 #[test]
 fn the_key_row_is_found_wherever_its_label_stands() {
     assert_eq!(read("Q1,Q2,Student,Notes\nB,D,KEY,form A\nB,A,a,late\nb,d,b,none\n"), "Q1/1 Q2/1 | a: 1 0 | b: 1 1");
+}
+
+#[test]
+fn rows_and_columns_around_the_marks_never_change_them() {
+    let students = ["Ada,1,2,4", "Ben,0,2,3", "Cy,1,0,1", "Dee,1,1,0", "Eli,0,0,2", "Fay,1,2,2"];
+    let sheet = |heading: &str, extra: &dyn Fn(&[u32]) -> String, inserted: &[(usize, &str)]| {
+        let marks = |row: &str| row.split(',').skip(1).map(|mark| mark.parse().unwrap()).collect::<Vec<u32>>();
+        let mut rows: Vec<String> = students.iter().map(|row| format!("{row}{}", extra(&marks(row)))).collect();
+        inserted.iter().rev().for_each(|(at, row)| rows.insert(*at, (*row).to_owned()));
+        read(&format!("{heading}\n{}\n", rows.join("\n")))
+    };
+    let (plain, none) = ("Name,Q1,Q2,Q3", &|_: &[u32]| String::new());
+    let expected = sheet(plain, none, &[]);
+    for inserted in [
+        &[(6, "Success rate,67%,58%,50%")][..],
+        &[(3, "10A average,0.67,1.33,2.67"), (6, "10B average,0.67,1,1.33")],
+        &[(3, "Keskiarvo,0.67,1.33,2.67")],
+        &[(6, "Moyenne,0.67,1.17,2"), (6, "Note la plus haute,1,2,4"), (6, "Note la plus basse,0,0,0")],
+        &[(0, "Max. Punktzahl,1,2,4")],
+        &[(0, "Total marks,1,2,4"), (0, "Kazanım,Kesirler,Açılar,Alan")],
+    ] {
+        assert_eq!(sheet(plain, none, inserted), expected, "{inserted:?}");
+    }
+    let sums = |m: &[u32]| format!(",{},{}", m[0] + m[1] + m[2], (m[0] + m[2]) % 3 + 1);
+    assert_eq!(
+        sheet("Name,A1,B2,C3,Summe,Platz", &sums, &[]).split_once('|').unwrap().1,
+        expected.split_once('|').unwrap().1
+    );
+}
+
+#[test]
+fn a_student_added_by_hand_at_the_foot_is_kept() {
+    let found = read("Student ID,Name,Class,Q1,Q2\n101,Ada,A,1,2\n102,Ben,A,0,2\n103,Cy,A,1,0\n,New Boy,,1,1\n");
+    assert!(found.ends_with("| New Boy: 1 1"), "{found}");
 }
 
 #[test]

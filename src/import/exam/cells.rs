@@ -66,6 +66,8 @@ pub struct Collector<'a> {
     negatives: Option<Negatives>,
     pub questions: IndexMap<String, Question, RandomState>,
     pub marks: MarksBuilder,
+    /// For each question, whether its marks are percentages. They cannot mix with points.
+    in_percent: Vec<Option<bool>>,
     unmarked: u32,
     first_unmarked: Option<(usize, usize)>,
 }
@@ -82,7 +84,15 @@ pub fn maximum(table: &Table<'_>, row: usize, column: Option<usize>) -> Result<O
 impl<'a> Collector<'a> {
     pub fn new(table: &'a Table<'a>, choices: &Choices) -> Self {
         let (questions, marks) = Default::default();
-        Self { table, negatives: choices.negatives, questions, marks, unmarked: 0, first_unmarked: None }
+        Self {
+            table,
+            negatives: choices.negatives,
+            questions,
+            marks,
+            in_percent: Vec::new(),
+            unmarked: 0,
+            first_unmarked: None,
+        }
     }
 
     /// The number of the question that `identity` stands for. If it is new, `make` describes it.
@@ -118,6 +128,13 @@ impl<'a> Collector<'a> {
             Value::Text => return Err(fault(Cause::NotAMark { text: text() })),
         };
 
+        if matches!(mark, Mark::Scored(points) if points > 0.0) {
+            let in_percent = matches!(value, Value::OutOf(..)) && table.grid.get(row, column).ends_with(['%', '％']);
+            self.in_percent.resize(self.questions.len(), None);
+            if *self.in_percent[number].get_or_insert(in_percent) != in_percent {
+                return Err(fault(Cause::MixedUnits { text: text() }));
+            }
+        }
         let question = &mut self.questions[number];
         let max = match value {
             Value::OutOf(_, max) => Some(max),

@@ -45,7 +45,7 @@ pub fn read(table: &Table<'_>, choices: &Choices, mut sheet: Sheet) -> Result<Sh
     }
 
     let (mut collector, version) = (Collector::new(table, choices), table.with(Role::Version).next());
-    let mut sums = Vec::new();
+    let (mut sums, total) = (Vec::new(), table.with(Role::Total).next());
     let mut numbers = foldhash::HashMap::<&str, Vec<usize>>::default();
     for (student, script) in scripts.iter().enumerate().filter(|(_, script)| script.sat) {
         let (row, version) = (script.row, table.get(script.row, version));
@@ -64,7 +64,18 @@ pub fn read(table: &Table<'_>, choices: &Choices, mut sheet: Sheet) -> Result<Sh
             };
             slots.iter().enumerate().map(fixed).collect()
         });
-        let values: Vec<Value> = slots.iter().map(|slot| slot.source.value(table, row)).collect();
+        // Words in the total as well as in a mark are a platform's "not marked yet", in any language.
+        let is_words = |text: &str| {
+            Value::of(text) == Value::Text
+                && text.chars().filter(|c| c.is_alphabetic()).count() > 2
+                && !text.starts_with('#')
+        };
+        let pending = is_words(table.get(row, total));
+        let value = |slot: &Slot| match slot.source.value(table, row) {
+            Value::Text if pending && is_words(table.get(row, slot.source.score)) => Value::State(State::Unmarked),
+            value => value,
+        };
+        let values: Vec<Value> = slots.iter().map(value).collect();
         // Blanks beside an `absent` belong to a sitting that the student missed.
         let missed_some = values.contains(&Value::State(State::Absent));
         let mut sum = Some(0.0);

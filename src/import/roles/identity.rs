@@ -94,7 +94,8 @@ fn name_by_content(table: &mut Table<'_>, is_form: bool) {
             None if mostly(profile.emails) => column.word = Some(Word::Email),
             None if id
                 && profile.tells_rows_apart()
-                && (mostly(profile.codes) || at == 0 && column.heading.is_empty() && mostly(profile.with_digits)) =>
+                && (mostly(profile.codes) && (at == 0 || !mostly(profile.numbers) || mostly(profile.long_numbers))
+                    || at == 0 && column.heading.is_empty() && mostly(profile.with_digits)) =>
             {
                 (column.word, id) = (Some(Word::StudentId), false);
             }

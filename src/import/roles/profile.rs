@@ -38,6 +38,8 @@ pub struct Profile {
     /// Cells of three or more digits and nothing else.
     pub long_numbers: usize,
     pub emails: usize,
+    /// Cells with a year and a time of day.
+    pub moments: usize,
     pub top: f32,
     /// Whether the whole column counts its rows, from 0 or 1.
     pub counts_rows: bool,
@@ -66,6 +68,9 @@ impl Profile {
             profile.with_digits += usize::from(digits);
             profile.codes += usize::from(digits && !text.contains([' ', ':', '@', '%', '/', ',', '.']));
             profile.long_numbers += usize::from(text.len() >= 3 && text.bytes().all(|byte| byte.is_ascii_digit()));
+            let has_year =
+                || text.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() == 4 && run.starts_with("20"));
+            profile.moments += usize::from(text.contains(':') && text.len() < 60 && has_year());
             profile.emails += usize::from(text.contains('@'));
             profile.top = profile.top.max(value.points().unwrap_or(0.0));
             seen.insert(text);

@@ -9,7 +9,7 @@ use crate::{
     import::{
         layout::description,
         value::{Heading, Value},
-        words::Word,
+        words::{self, Word},
     },
 };
 
@@ -20,6 +20,15 @@ pub fn find(table: &mut Table<'_>) {
     if table.columns.iter().all(|column| column.group.is_none()) {
         find_plain(table);
     } else {
+        let scores: Vec<usize> = table.with(Role::Score).collect();
+        for at in 0..table.columns.len() {
+            if table.columns[at].is_undecided()
+                && table.columns[at].word.is_none()
+                && agreement(table, at, &scores) >= 0.85
+            {
+                table.columns[at].word = Some(Word::Total);
+            }
+        }
         // Marks among an exporter's questions that fit no group must not vanish without a word.
         let stray = |column: &&mut Column| column.is_undecided() && column.word.is_none() && column.profile.is_marks();
         let after_first = table.columns.iter_mut().skip_while(|column| column.group.is_none());
@@ -28,6 +37,9 @@ pub fn find(table: &mut Table<'_>) {
     take_maxima(&mut table.columns);
     find_total(table);
     table.give(&[Word::Status], Role::Status);
+    for column in table.columns.iter_mut().filter(|column| column.profile.moments * 2 > column.profile.filled) {
+        column.word = column.word.or(Some(Word::Time));
+    }
     table.give(&[Word::Attempt, Word::Time], Role::Attempt);
     if let Some(version) = table.give(&[Word::Version], Role::Version)
         && table.columns[version].profile.distinct < 2
@@ -96,9 +108,13 @@ fn find_plain(table: &mut Table<'_>) {
     let likes: Vec<usize> = candidates.iter().filter(|c| c.2).map(|c| c.0).collect();
     let mut unsure = Vec::new();
     for &(at, role, like, has_max) in &candidates {
-        if role == Role::Score && is_sum(table, at, like) {
+        let in_main_series =
+            like && prefix(&table.columns[at]).is_none_or(|own| prefixes.get(&own) >= prefixes.values().max());
+        if role == Role::Score && is_sum(table, at, in_main_series) {
             table.columns[at].role = super::UNDECIDED;
             table.columns[at].word = Some(Word::Total);
+        } else if !like && role == Role::Score && follows_a_total(table, at) {
+            table.columns[at].role = Role::Ignored(LeftOut::UnlikeQuestions);
         } else if !like && !has_max && role == Role::Score && likes.len() >= 2 && likes.len() * 2 >= candidates.len() {
             unsure.push(at);
         }
@@ -119,6 +135,18 @@ fn find_plain(table: &mut Table<'_>) {
             _ => Role::Ignored(LeftOut::UnlikeQuestions),
         };
     }
+}
+
+/// Whether a total that is called one closes the questions before this column, and no later total opens more.
+fn follows_a_total(table: &Table<'_>, column: usize) -> bool {
+    let totals = || {
+        (0..table.columns.len())
+            .filter(|&at| words::heading(Heading::of(&table.columns[at].heading).label) == Some(Word::Total))
+    };
+    let closes = |total: usize| {
+        agreement(table, total, &table.with(Role::Score).filter(|&at| at < total).collect::<Vec<_>>()) >= 0.85
+    };
+    totals().all(|total| total < column) && totals().any(closes)
 }
 
 fn points(table: &Table<'_>, row: usize, column: usize) -> Option<f32> {
@@ -190,7 +218,7 @@ fn correlation(table: &Table<'_>, column: usize) -> f64 {
 
 /// Whether a column is a percentage, grade or rank.
 fn follows_the_sum(table: &Table<'_>, column: usize) -> bool {
-    !(-0.9..0.96).contains(&correlation(table, column))
+    !(-0.9..0.92).contains(&correlation(table, column))
 }
 
 /// Of the columns that are called a total, the one that most often equals the questions' sum.

@@ -55,9 +55,7 @@ pub fn page(app: App) -> AnyView {
 fn subject(open: Open) -> AnyView {
     let Open { app, at } = open;
     let notes = Memo::new(move |_| {
-        let checks = app.checked.read().get(at).map(|checked| checked.notes.clone()).unwrap_or_default();
-        let read = app.assembly.read().subjects.get(at).map(|subject| subject.notes.clone()).unwrap_or_default();
-        let mut notes = [checks, read].concat();
+        let mut notes = app.assembly.read().subjects.get(at).map(|subject| subject.notes.clone()).unwrap_or_default();
         notes.sort_by_key(|note| note.cause.weight());
         notes
     });
@@ -88,6 +86,7 @@ fn subject(open: Open) -> AnyView {
         (Blanks::Zero, app.say("zero", "零分")),
         (Blanks::NotAsked, app.say("not asked", "未考查")),
     ];
+    let checks = move || note_list(app, app.checked.read().get(at).iter().flat_map(|checked| &checked.notes));
     let sheets = Memo::new(move |_| {
         app.assembly.read().subjects.get(at).map(|subject| subject.sheets.clone()).unwrap_or_default()
     });
@@ -100,12 +99,19 @@ fn subject(open: Open) -> AnyView {
             <p><strong>{move || describe(&open.paper(), app.lang())}</strong></p>
             <p class="muted">{absent}</p>
             {live(move || note_list(app, notes.read().iter().filter(|note| !is_detail(note))))}
-            {live(move || offers(open))}
+
             {live(details)}
             {live(move || unmatched(open))}
             {live(move || sheets.get().into_iter().map(|title| untrack(|| sheet::preview(app, title, false))).collect_view().into_any())}
         </section>
-        <div class="split">{questions::table(open)}{concepts::panel(open)}</div>
+        <div class="split">
+            {questions::table(open)}
+            // What an edit changes stands beside the table, so that nothing moves under the pointer.
+            <div>
+                <div class="checks" role="status">{live(checks)}{live(move || offers(open))}</div>
+                {concepts::panel(open)}
+            </div>
+        </div>
     }
     .into_any()
 }
