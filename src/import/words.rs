@@ -108,7 +108,7 @@ const HEADINGS: &[(Word, &str)] = &[
         Word::Score,
         "score scores points point pts mark marks result correct autoscore earnedpt earnedpoint pointsearned \
          pointsawarded punkte punktzahl automatischepunktzahl puntos puntuacion puntuacionautomatica \
-         noteautomatique pontuacaoautomatica puan pontos pontuacao punti punteggio punten poang 得分 分数 成绩 \
+         noteautomatique pontuacaoautomatica puan puntaje pontos pontuacao punti punteggio punten poang 得分 分数 成绩 \
          点数 スコア баллы балл",
     ),
     (Word::ManualScore, "manualscore manuellepunktzahl puntuacionmanual notemanuelle pontuacaomanual 手动评分"),
@@ -127,7 +127,7 @@ const HEADINGS: &[(Word, &str)] = &[
         "max maximum maxmark maxmarks maxscore maxpoints maximummark maximummarks maximumscore maximumpoints \
          outof marksavailable availablemarks fullscore fullmark fullmarks possible possiblepoints pointspossible \
          posspt possiblepts pointvalue worth maxpunkte maximalpunktzahl hochstpunktzahl moglichepunkte bareme \
-         pointspossibles maximo puntosposibles puntuacionmaxima pontuacaomaxima pontospossiveis erreichbarepunkte \
+         pointspossibles maximo puntosposibles puntuacionmaxima pontuacaomaxima pontospossiveis erreichbarepunkte tampuan \
          maks макс 満点 massimo 分值 满分 满分值 配分 滿分 配点",
     ),
     (

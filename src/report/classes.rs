@@ -76,7 +76,9 @@ pub fn map(context: &Context<'_>, at: usize, classes: std::ops::Range<usize>) ->
                 @for concept in 0..subject.diagnosis.concepts.len() {
                     @let name = words::concept(subject, concept, language);
                     tr {
-                        th scope="row" title=(name) { (words::short(name, 60)) @if in_doubt[concept] { (words::doubt_mark(context)) } }
+                        th scope="row" title=(name) { (words::short(name, 120))
+                            @if words::questions_on(subject, concept).count() == 1 { (words::one_question(context)) }
+                            @if in_doubt[concept] { (words::doubt_mark(context)) } }
                         @for group in groups() { (cell(&group.concepts[concept])) }
                     }
                 }
@@ -150,7 +152,7 @@ pub fn reteach(context: &Context<'_>, at: usize, group: &Group) -> Markup {
                     p.lesson {
                         strong { (name(*concept)) }
                         @if estimate.behind { span.tag.alert { "⚑ " (context.say("behind", "落后")) } }
-                        @if questions.len() == 1 { span.tag { (context.say("one question", "仅一题")) } }
+                        @if questions.len() == 1 { (words::one_question(context)) }
                         @if in_doubt[*concept] { (words::doubt_mark(context)) }
                         span.bar { (charts::interval([estimate.low, estimate.mastery, estimate.high], context.pass, style(estimate, context.pass))) }
                     }

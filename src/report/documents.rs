@@ -146,7 +146,7 @@ pub fn head_page(context: &Context<'_>) -> Markup {
                         td.number { (subject.diagnosis.quality.reliability.map_or("–".into(), |value| format!("{value:.2}"))) }
                         td { @for (concept, estimate) in overview::weakest(context, subject, named) { div {
                             (words::short(words::concept(subject, concept, language), 44)) " " (estimate.mastery.percent()) "%"
-                            @if words::questions_on(subject, concept).count() == 1 { " " span.tag { (context.say("one question", "仅一题")) } }
+                            @if words::questions_on(subject, concept).count() == 1 { (words::one_question(context)) }
                             @if in_doubt[concept] { (words::doubt_mark(context)) }
                         } } }
                     }

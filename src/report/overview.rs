@@ -104,7 +104,7 @@ fn card(context: &Context<'_>, at: usize) -> Markup {
                     tr {
                         th scope="row" title=(name) {
                             (words::short(name, 70))
-                            @if words::questions_on(subject, concept).count() == 1 { " " span.tag { (context.say("one question", "仅一题")) } }
+                            @if words::questions_on(subject, concept).count() == 1 { (words::one_question(context)) }
                             @if in_doubt[concept] { (words::doubt_mark(context)) }
                         }
                         td.bar { (charts::interval([estimate.low, estimate.mastery, estimate.high], context.pass, classes::style(estimate, context.pass))) }

@@ -55,6 +55,7 @@ pub fn view(context: &Context<'_>, person: &Person, printed: bool) -> Markup {
         all.chunks(2).map(|pair| pair.iter().map(Vec::len).max().unwrap_or(0).min(most) + HEADING_LINES).sum::<usize>()
     };
     let most = if printed { (1..=36).rfind(|&most| lines(most) <= PRINTED_LINES).unwrap_or(0) } else { usize::MAX };
+    let long_names = all.iter().flatten().any(|claim| claim.subject.diagnosis.concepts[claim.concept].len() > 45);
     let missed = context
         .subjects()
         .iter()
@@ -70,7 +71,7 @@ pub fn view(context: &Context<'_>, person: &Person, printed: bool) -> Markup {
                 }
             }
             (advice(context, all.iter().flatten().copied().collect()))
-            div.cards { @for (&(subject, seat), claims) in sat.iter().zip(&all) { (one_subject(context, subject, seat, claims.clone(), most, printed)) } }
+            div.cards.roomy[long_names] { @for (&(subject, seat), claims) in sat.iter().zip(&all) { (one_subject(context, subject, seat, claims.clone(), most, printed)) } }
             (words::legend(context))
             p.muted.small { (words::mastery_means(context.language)) " " (context.say("The bar is its likely range, and the tick is the pass level.", "色条为可能范围，竖线为达标线。")) }
             @if printed { p.made-with { (context.made_with()) } }
@@ -84,7 +85,13 @@ fn advice(context: &Context<'_>, mut claims: Vec<Claim<'_>>) -> Markup {
         claim.estimate.questions > 1 && !claim.in_doubt && claim.subject.diagnosis.quality.signal != Finding::No
     });
     claims.sort_by_key(|claim| (claim.estimate.lean, claim.estimate.mastery));
-    let with = |verdict| claims.iter().filter(move |claim| claim.estimate.verdict(context.pass) == verdict);
+    // Advice is given only where the marks themselves lie on the verdict's side of the pass level.
+    let passed = |estimate: &Estimate| estimate.earned >= context.pass.value() * estimate.possible;
+    let with = |verdict| {
+        claims.iter().filter(move |claim| {
+            claim.estimate.verdict(context.pass) == verdict && passed(claim.estimate) == (verdict == Verdict::Secure)
+        })
+    };
     let (steps, strengths): (Vec<_>, Vec<_>) =
         (with(Verdict::NeedsWork).take(3).collect(), with(Verdict::Secure).rev().take(3).collect());
     let item = |claim: &Claim<'_>, retry: bool| {
@@ -168,8 +175,10 @@ fn row(context: &Context<'_>, claim: &Claim<'_>, printed: bool) -> Markup {
     html! {
         tr {
             th scope="row" title=(name) {
-                (words::short(name, if printed { 24 } else { 70 }))
-                @if in_doubt && printed { " " span.tag.warn { (context.say("check", "待核查")) } } @else if in_doubt { (words::doubt_mark(context)) }
+                // On paper the line's end may be cut off, so the warning goes first.
+                @if in_doubt && printed { span.tag.warn { (context.say("check", "待核查")) } " " }
+                (words::short(name, 140))
+                @if in_doubt && !printed { (words::doubt_mark(context)) }
                 @if !printed && estimate.lean > 0 { " " span.tag { (context.say("above own level", "高于自身水平")) } }
                 @if !printed && estimate.lean < 0 { " " span.tag { (context.say("below own level", "低于自身水平")) } }
             }

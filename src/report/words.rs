@@ -128,6 +128,10 @@ pub fn in_doubt(subject: &Diagnosed) -> Vec<bool> {
     subject.diagnosis.concepts.iter().map(|name| names.contains(name)).collect()
 }
 
+pub fn one_question(context: &Context<'_>) -> Markup {
+    html! { " " span.tag { (context.say("one question", "仅一题")) } }
+}
+
 pub fn doubt_mark(context: &Context<'_>) -> Markup {
     html! { " " span.tag.warn { (context.say("a question needs checking", "有试题待核查")) } }
 }
