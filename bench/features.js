@@ -72,7 +72,7 @@ export async function features(setup, size) {
       const time = await seconds(() => diagnose(page));
       await configure(page, {});
       const rates = (await page.locator(".rate").allInnerTexts()).map(Number);
-      report(`page: ${Model}`, time, `${Math.min(...rates)} to ${Math.max(...rates)} answers a second`);
+      report(`page: ${Model}`, time, `answers a second by subject: ${rates.sort((a, b) => a - b).join(", ")}`);
       await open(page, "files");
     }
   });
@@ -117,7 +117,7 @@ export async function readers(setup) {
     "long-chinese.csv": readFileSync(long[0], "utf8").replaceAll("\ns", "\n学生"),
     "long.zip": zipSync({ "maths.csv": readFileSync(long[0]) }),
   };
-  const cases = ["100,000 rows", "1,000,000 rows", "10,000,000 rows"].map((size) => ({ name: size, files: simulate(setup.scratch, size) }));
+  const cases = ["100,000 rows", "1,000,000 rows", "9,000,000 rows"].map((size) => ({ name: size, files: simulate(setup.scratch, size) }));
   for (const [name, content] of Object.entries(made)) {
     writeFileSync(join(setup.scratch, name), content);
     cases.push({ name: `${name}, a million marks`, files: [join(setup.scratch, name)] });

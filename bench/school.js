@@ -21,7 +21,7 @@ const SIZES = {
   district: Object.fromEntries(Object.entries(SCHOOL).map(([name, [students, ...rest]]) => [name, [10 * students, ...rest]])),
   "100,000 rows": { maths: [2000, 50, 10] },
   "1,000,000 rows": { maths: [20_000, 50, 10] },
-  "10,000,000 rows": { maths: [200_000, 50, 10] },
+  "9,000,000 rows": { maths: [180_000, 50, 10] },
 };
 
 /** @param {number} seed */

@@ -32,7 +32,7 @@ export const timeCommand = (words) => seconds(() => execFileSync(command, words,
 export async function withPage({ url }, work, webgpu = false) {
   const browser = await chromium.launch(launchOptions({ webgpu }));
   const page = await browser.newPage({ locale: "en-GB" });
-  page.setDefaultTimeout(900_000);
+  page.setDefaultTimeout(180_000);
   await page.goto(url);
   await page.waitForFunction(() => navigator.serviceWorker.controller);
   await page.waitForTimeout(500);

@@ -12,7 +12,7 @@ async function open(page, view) {
   await page.evaluate(() => new Promise((done) => setTimeout(() => requestAnimationFrame(done), 50)));
 }
 
-/** Presses a print button and returns the number of pages that come out. */
+/** Presses a print button and returns the number of pages that come out on Letter, which is shorter than A4. */
 async function printed(page, name) {
   await page.evaluate(() => {
     window.printed = new Promise((done) => (window.print = done));
@@ -20,7 +20,7 @@ async function printed(page, name) {
   await button(page, name).click();
   await page.evaluate(() => window.printed);
   const text = await page.locator("#print").textContent();
-  return { text, pages: (await page.pdf({ format: "A4" })).toString("latin1").match(/\/Type \/Page\b/g).length };
+  return { text, pages: (await page.pdf({ format: "Letter" })).toString("latin1").match(/\/Type \/Page\b/g).length };
 }
 
 test("the report leads with the wrong key and the missed topic, and one click mends the key", async ({ page, site }) => {
