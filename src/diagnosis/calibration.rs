@@ -1,5 +1,7 @@
 //! Trained papers without their students, against which other students can be diagnosed.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +44,7 @@ impl Calibration {
         (!papers.is_empty()).then(|| Self { settings: results.settings.clone(), papers })
     }
 
-    /// The calibrated paper with this paper's name, or else the only one with its questions.
+    /// The calibrated paper with this paper's name, or else the only one with just its questions.
     pub fn find(&self, paper: &Paper) -> Option<&CalibratedPaper> {
         let fits = |own: &&CalibratedPaper| {
             let places = own.places(paper);
@@ -51,11 +53,21 @@ impl Calibration {
         let fitting: Vec<_> = self.papers.iter().filter(fits).collect();
         let same_size: Vec<_> =
             fitting.iter().copied().filter(|own| own.questions.len() == paper.kept().count()).collect();
-        let named = fitting.iter().find(|own| paper.subject.to_lowercase().contains(&own.subject.to_lowercase()));
-        named
-            .or(fitting.first().filter(|_| self.papers.len() == 1))
-            .or(same_size.first().filter(|_| same_size.len() == 1))
-            .copied()
+        let named = fitting.iter().find(|own| own.is_named_by(paper));
+        named.or(same_size.first().filter(|_| same_size.len() == 1)).copied()
+    }
+
+    /// Each paper's calibration. Labels such as `Q1` fit any subject, so where several papers would
+    /// take the same one, only those that name it do.
+    pub fn find_each(&self, papers: &[Arc<Paper>]) -> Vec<Option<CalibratedPaper>> {
+        let found: Vec<_> = papers.iter().map(|paper| self.find(paper)).collect();
+        let contested =
+            |own: &CalibratedPaper| found.iter().flatten().filter(|other| other.subject == own.subject).count() > 1;
+        found
+            .iter()
+            .zip(papers)
+            .map(|(own, paper)| own.filter(|own| own.is_named_by(paper) || !contested(own)).cloned())
+            .collect()
     }
 }
 
@@ -81,6 +93,10 @@ impl CalibratedPaper {
             head: diagnosis.fit.head.as_ref().map(without_small_sources),
             network: diagnosis.fit.training.iter().flat_map(|training| training.weights.iter().map(matrix)).collect(),
         })
+    }
+
+    fn is_named_by(&self, paper: &Paper) -> bool {
+        paper.subject.to_lowercase().contains(&self.subject.to_lowercase())
     }
 
     /// Whether the parts agree in size, as they may not in an edited file.

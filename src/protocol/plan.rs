@@ -96,7 +96,8 @@ impl Pretrained {
         calibration: Option<&Calibration>,
         cache: &Cache,
     ) -> Self {
-        let calibrated: Vec<_> = papers.iter().map(|paper| calibration?.find(paper).cloned()).collect();
+        let calibrated =
+            calibration.map_or_else(|| vec![None; papers.len()], |calibration| calibration.find_each(papers));
         let conform = |(paper, own): (&Arc<Paper>, &Option<CalibratedPaper>)| {
             own.as_ref().map_or(paper.clone(), |own| own.conform(paper).into())
         };

@@ -139,6 +139,22 @@ fn a_calibration_needs_30_students_on_each_question() {
 }
 
 #[test]
+fn another_subject_with_the_same_labels_does_not_take_a_calibration() {
+    let papers = cohort(40);
+    let (calibration, papers) = (Calibration::new(&diagnose(&papers[..1])).unwrap(), papers.map(Arc::new));
+    let run = block_on(plan::diagnose(
+        &Inline,
+        &papers,
+        &Settings::default(),
+        Some(&calibration),
+        &[],
+        &plan::Cache::default(),
+    ))
+    .unwrap();
+    assert_eq!(run.failures, [("physics".to_owned(), Failure::NotCalibrated)]);
+}
+
+#[test]
 fn a_late_sitter_gets_the_same_result_alone_as_with_the_class() {
     for &model in Model::ALL {
         let papers = cohort(300);
