@@ -2,7 +2,7 @@
 
 use super::{
     Grid,
-    value::{Heading, Value},
+    value::{Heading, Value, has_digit},
     words::{self, Word},
 };
 
@@ -55,9 +55,7 @@ fn is_data(grid: &Grid, row: usize) -> bool {
     let numbers: Vec<f32> = values.iter().filter_map(|value| value.points()).collect();
     let counts_up = numbers.len() > 1 && numbers.windows(2).all(|pair| pair[0] < pair[1]);
     if numbers.is_empty() {
-        return values.len() <= 2
-            && first.contains(|c: char| c.is_ascii_digit())
-            && !grid.get(row, 1).contains(|c: char| c.is_ascii_digit());
+        return values.len() <= 2 && has_digit(first) && !has_digit(grid.get(row, 1));
     }
     let texts = values.iter().filter(|value| **value == Value::Text).count();
     let heads = counts_up && numbers[0] >= 1.0 && (numbers.len() > 2 || Value::of(first).points().is_none());
@@ -171,7 +169,7 @@ impl Layout {
                 upper.clone_from(&self.headings[column]);
             }
             self.parts[column] = words::heading(lower).filter(is_part).filter(|_| words::heading(&upper).is_none());
-            let numbered = upper.contains(|c: char| c.is_ascii_digit()) && !Heading::of(&upper).certain;
+            let numbered = has_digit(&upper) && !Heading::of(&upper).certain;
             self.headings[column] = match lower {
                 "" => continue,
                 _ if self.parts[column].is_some()

@@ -127,6 +127,10 @@ impl<'a> Heading<'a> {
     }
 }
 
+pub fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,7 +8,7 @@ use super::{
     tr, wide, words,
 };
 use crate::diagnosis::{
-    Metrics, Model, Results, Transfer,
+    Metrics, Model, Results, Scored, Transfer,
     comparison::{Comparison, Entrant, Gain, Row},
     retag::Suggestion,
 };
@@ -210,10 +210,11 @@ pub fn case_study(subjects: &[Comparison], seats: &[Option<u32>], which: Entrant
             .iter()
             .zip(&row.predicted)
             .filter(|(answer, _)| Some(answer.student) == *seat)
+            .map(|(answer, &predicted)| {
+                (answer.question, Scored { student: answer.student, share: answer.share, predicted })
+            })
             .collect();
-        let hit = |share: f32, predicted: f32| (share >= 0.5) == (predicted >= 0.5);
-        let (hits, count) =
-            (own.iter().filter(|(answer, predicted)| hit(answer.share, **predicted)).count(), own.len());
+        let (hits, count) = (own.iter().filter(|(_, scored)| scored.is_hit()).count(), own.len());
         (count > 0).then(|| html! {
             section.card {
                 h3 { (paper.subject) " " span.muted { (tr!(language, "{hits} of {count} hit ({}%)", "命中 {hits}/{count}（{}%）", (hits * 100 + count / 2) / count)) } }
@@ -222,10 +223,10 @@ pub fn case_study(subjects: &[Comparison], seats: &[Option<u32>], which: Entrant
                         th scope="col" { (language.pick("Question", "试题")) }
                         @for heading in [language.pick("Predicted", "预测"), language.pick("Actual", "实际"), language.pick("Hit", "命中")] { th.number scope="col" { (heading) } }
                     } }
-                    tbody { @for (answer, &predicted) in own.into_iter().take(200) { tr {
-                        th scope="row" { (words::short(&paper.questions[answer.question as usize].label, 30)) }
-                        td.number { (format!("{predicted:.2}")) } td.number { (words::number(answer.share)) }
-                        td.number { (if hit(answer.share, predicted) { "✓" } else { "✗" }) }
+                    tbody { @for (question, scored) in own.into_iter().take(200) { tr {
+                        th scope="row" { (words::short(&paper.questions[question as usize].label, 30)) }
+                        td.number { (format!("{:.2}", scored.predicted)) } td.number { (words::number(scored.share)) }
+                        td.number { (if scored.is_hit() { "✓" } else { "✗" }) }
                     } } }
                 }
             }

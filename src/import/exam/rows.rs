@@ -6,7 +6,7 @@ use crate::{
     import::{
         Table,
         layout::row_word,
-        value::Value,
+        value::{Value, has_digit},
         words::{self, Word},
     },
 };
@@ -114,7 +114,10 @@ impl<'a> Judge<'a> {
         let is_remark =
             || self.usual >= 2 && self.people.id(row).is_empty() || table.grid.follows_gap(row) || label.len() > 45;
         // A student who was added by hand has a bare name too, but marks like anyone's.
+        let is_nobody = || self.usual >= 3 && self.people.id(row).is_empty();
         let is_footer = || match has_marks(table, row) {
+            // The average of one student is a copy of their marks.
+            true if students.len() == 1 && is_nobody() && is_extreme(table, row, students) => true,
             true => self.is_odd(row) && (students.len() < 2 || unlikely_marks(table, row, students) > 0),
             false => row + 3 >= table.grid.height() && (self.is_odd(row) || is_remark()),
         };
@@ -147,10 +150,6 @@ impl Rows {
         }
         rows
     }
-}
-
-fn has_digit(text: &str) -> bool {
-    text.contains(|c: char| c.is_ascii_digit())
 }
 
 /// Whether a row holds the highest or the lowest mark of every question.

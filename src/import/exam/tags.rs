@@ -9,6 +9,7 @@ use crate::{
     import::{
         Fault, Table,
         roles::tick,
+        value::has_digit,
         words::{self, Word},
     },
 };
@@ -104,8 +105,7 @@ pub fn split_all(mut lists: Vec<&mut Vec<String>>) {
     let divide = |name: &String| -> Vec<String> {
         let parts: Vec<&str> =
             name.split([',', '，', '/', '+']).map(str::trim).filter(|part| !part.is_empty()).collect();
-        let is_code =
-            |part: &&str| part.len() <= 12 && !part.contains(' ') && part.contains(|c: char| c.is_ascii_digit());
+        let is_code = |part: &&str| part.len() <= 12 && !part.contains(' ') && has_digit(part);
         let is_list =
             parts.iter().all(is_code) || parts.iter().filter(|part| alone.contains(**part)).count() * 2 >= parts.len();
         if is_list && !parts.is_empty() { parts.into_iter().map(String::from).collect() } else { vec![name.clone()] }

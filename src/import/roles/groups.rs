@@ -120,9 +120,14 @@ fn affixed(columns: &mut [Column]) -> bool {
     if !found.iter().any(|(base, ..)| scored(columns, *base)) {
         return false;
     }
+    let mut asking = false;
     for &(base, _, ref feedback) in found {
-        let label = columns[base].heading.clone();
-        if scored(columns, base) && !columns[base].word.is_some_and(|word| word.is_identity() || word == Word::Class) {
+        let (label, score) = (columns[base].heading.clone(), &columns[base + 1].profile);
+        // In any language, a form asks who is answering first, and gives that no marks and no maximum.
+        let is_personal = columns[base].word.is_some_and(|word| word.is_identity() || word == Word::Class)
+            || !asking && score.zeros == score.filled && score.filled > 2 && columns[base].profile.tells_rows_apart();
+        if scored(columns, base) && !is_personal {
+            asking = true;
             join(&mut columns[base], base, &label, Role::Answer);
             join(&mut columns[base + 1], base, &label, Role::Score);
         } else {

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::import::{
     Grid, Layout,
     layout::description,
-    value::{Value, is_choice},
+    value::{Value, has_digit, is_choice},
     words::{self, Word},
 };
 
@@ -28,6 +28,8 @@ pub struct Profile {
     pub filled: usize,
     pub distinct: usize,
     pub numbers: usize,
+    /// Cells that are a bare 0, out of no maximum.
+    pub zeros: usize,
     /// Cells such as `-` and `absent`.
     pub states: usize,
     pub letters: usize,
@@ -59,9 +61,10 @@ impl Profile {
         let mut profile = Self { rows: rows.len(), ..Self::default() };
         let mut seen = HashSet::default();
         for text in rows.iter().map(|&row| grid.get(row, column)).filter(|text| !text.is_empty()) {
-            let (value, digits) = (Value::of(text), text.contains(|c: char| c.is_ascii_digit()));
+            let (value, digits) = (Value::of(text), has_digit(text));
             profile.filled += 1;
             profile.numbers += usize::from(value.points().is_some());
+            profile.zeros += usize::from(value == Value::Number(0.0));
             profile.states += usize::from(matches!(value, Value::State(_)));
             profile.letters += usize::from(!digits && is_choice(text));
             profile.ticks += usize::from(tick(text).is_some());
