@@ -15,7 +15,7 @@ export default defineConfig({
       testMatch: "webgpu.spec.js",
       timeout: 900_000,
       expect: { timeout: 600_000 },
-      use: { launchOptions: launchOptions({ webgpu: true }) },
+      use: { launchOptions: launchOptions("software") },
     },
   ],
 });

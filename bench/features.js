@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
-import { dice, simulate } from "./school.js";
+import { dice, simulate, simulateByClass } from "./school.js";
 import { add, appears, configure, diagnose, longestPause, open, report, seconds, timeCommand, withPage } from "./tools.js";
 
 /** @typedef {import("./tools.js").Setup} Setup */
@@ -89,6 +89,18 @@ export async function features(setup, size) {
   });
 }
 
+/** @param {Setup} setup */
+export async function classFiles(setup) {
+  for (const size of ["school", "district"]) {
+    const files = simulateByClass(setup.scratch, size);
+    report(`${size} in ${files.length} files: command`, await timeCommand(["diagnose", ...files, "--out", join(setup.scratch, "out")]));
+    await withPage(setup, async (page, peakMemory) => {
+      const [reading, training] = [await seconds(() => add(page, files)), await seconds(() => diagnose(page))];
+      report("page: read, diagnose, both", reading, training, reading + training, await peakMemory(), await longestPause(page));
+    });
+  }
+}
+
 /** @param {string[][]} rows */
 function workbook(rows) {
   const cell = (/** @type {string} */ text) => (/^\d$/.test(text) ? `<c><v>${text}</v></c>` : `<c t="inlineStr"><is><t>${text}</t></is></c>`);
@@ -123,7 +135,7 @@ export async function readers(setup) {
     cases.push({ name: `${name}, a million marks`, files: [join(setup.scratch, name)] });
   }
   for (const { name, files } of cases) {
-    const inPage = await withPage(setup, async (page) => [await seconds(() => add(page, files)), await longestPause(page)]);
+    const inPage = await withPage(setup, async (page) => [await seconds(() => add(page, files)), await diagnose(page).then(() => longestPause(page))]);
     report(`${name}: command, page`, await timeCommand(["import", ...files]), ...inPage);
   }
 }

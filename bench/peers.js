@@ -1,11 +1,12 @@
 // tlcd beside EduCDM and R's mirt and CDM, on the same answers and one core each.
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { unzipSync } from "fflate";
 import { command } from "../scripts/chromium.js";
-import { dice, simulate } from "./school.js";
+import { simulate } from "./school.js";
 import { add, configure, diagnose, report, seconds, timeCommand, withPage } from "./tools.js";
 
 /** @typedef {import("./tools.js").Setup} Setup */
@@ -28,21 +29,39 @@ export async function wholeSchool(setup) {
   report("EduCDM KaNCD, to its best epoch", total((stem) => peer(setup, "python", "bench/educdm.py", "kancd", stem)));
 }
 
-/** Hides a fifth of an exam's answers, and returns the stem of the rest. @param {Setup} setup @param {string} exam */
-function split({ data, scratch }, exam) {
-  const [folder, { uniform }] = [join(scratch, exam), dice(99)];
+/**
+ * Each exam, the share of its answers that is hidden, and the AUC that NeuralCD and KaNCD must reach on those.
+ * @type {[string, number, number, number][]}
+ */
+const TARGETS = [
+  ["frcsub/fractions", 0.2, 0.895, 0.897],
+  ["ecpe/english", 0.2, 0.735, 0.737],
+  ["timss07_g4/math", 0.2, 0.796, 0.808],
+  ["enem2015/math", 0.2, 0.66, 0.669],
+  ["enem2015/human_sciences", 0.2, 0.677, 0.696],
+  ["enem2015/human_sciences", 0.8, 0.674, 0.673],
+  ["slp/physics", 0.2, 0.809, 0.856],
+  ["slp/biology", 0.2, 0.769, 0.808],
+  ["slp/biology", 0.9, 0.71, 0.711],
+  ["assist0910/math", 0.2, 0.745, 0.759],
+];
+const STEPS = [8, 12, 16, 24, 32, 48, 64, 96, 144, 192, 384];
+
+/** Hides the answers that hash lowest. @param {Setup} setup @param {string} exam @param {number} share */
+function split({ data, scratch }, exam, share) {
+  const folder = join(scratch, `${exam}-${share}`);
   mkdirSync(folder, { recursive: true });
   const [heading, ...rows] = readFileSync(join(data, `${exam}.responses.csv`), "utf8").trim().split("\n");
   const [kept, hidden] = [[heading], ["subject,student,item,score"]];
   for (const [student, item, score] of rows.map((row) => row.split(","))) {
     const row = `${student},${item},${+(Number(score) >= 0.5)}`;
-    if (uniform() < 0.2) hidden.push(`exam,${row}`);
+    if (createHash("sha256").update(`${student}|${item}`).digest().readUInt32BE() < share * 2 ** 32) hidden.push(`exam,${row}`);
     else kept.push(row);
   }
   writeFileSync(join(folder, "exam.responses.csv"), kept.join("\n"));
   writeFileSync(join(folder, "exam.hidden.csv"), hidden.join("\n"));
   copyFileSync(join(data, `${exam}.concepts.csv`), join(folder, "exam.concepts.csv"));
-  return join(folder, "exam");
+  return { stem: join(folder, "exam"), answers: kept.length - 1 };
 }
 
 /** Our AUC on the hidden answers. @param {string} stem @param {string[]} options */
@@ -58,27 +77,32 @@ function auc(stem, ...options) {
 
 /** @param {Setup} setup */
 export async function networks(setup) {
-  for (const exam of setup.exams) {
-    const stem = split(setup, exam);
-    const files = [`${stem}.responses.csv`, `${stem}.concepts.csv`];
+  for (const [exam, share, ...targets] of TARGETS.filter(([exam]) => exam.includes(setup.exams))) {
+    const { stem, answers } = split(setup, exam, share);
+    const [name, files, batch] = [`${exam} ${share}`, [`${stem}.responses.csv`, `${stem}.concepts.csv`], Math.max(256, Math.floor(answers / 48))];
     const inPage = (/** @type {Record<string, string | number>} */ settings) =>
-      withPage(setup, (page) => add(page, files).then(() => configure(page, settings)).then(() => seconds(() => diagnose(page))));
-    report(`${exam}: linked in the page`, await inPage({}), `AUC ${auc(stem).toFixed(4)}`);
+      withPage(setup, async (page) => {
+        await add(page, files).then(() => configure(page, settings));
+        const whole = await seconds(() => diagnose(page));
+        await configure(page, {});
+        return { whole, rate: Number((await page.locator(".rate").allInnerTexts())[0]) };
+      });
+    report(`${name}: linked in the page`, (await inPage({})).whole, `AUC ${auc(stem).toFixed(4)}`);
     const dina = peer(setup, "Rscript", "bench/peers.R", "dina", stem);
-    if (dina.seconds) report(`${exam}: CDM's DINA`, dina.seconds);
-    for (const [Model, model, widths] of [["NeuralCD", "neuralcd", "512/256"], ["KaNCD", "kancd", "256/128"]]) {
+    if (dina.seconds) report(`${name}: CDM's DINA`, dina.seconds);
+    for (const [at, [Model, model, widths]] of [["NeuralCD", "neuralcd", "512/256"], ["KaNCD", "kancd", "256/128"]].entries()) {
       const theirs = peer(setup, "python", "bench/educdm.py", model, stem, `${stem}.hidden.csv`);
-      report(`${exam}: EduCDM ${Model}`, theirs.seconds, `AUC ${theirs.auc.toFixed(4)}`, `${Math.round(theirs.rate)} answers a second`);
-      // The shortest training that matches EduCDM, timed as a whole diagnosis.
-      const steps = [24, 48, 96, 192].find((steps) => auc(stem, "--model", model, "--steps", String(steps)) >= theirs.auc) ?? 1000;
-      const time = await inPage({ Model, "Most steps (optional)": steps });
-      const ours = auc(stem, "--model", model, "--steps", String(steps));
-      report(`${exam}: ${Model} in the page, ${steps} steps`, time, `AUC ${ours.toFixed(4)}`, `${(theirs.seconds / time).toFixed(1)} times`);
+      report(`${name}: EduCDM ${Model}`, theirs.seconds, `AUC ${theirs.auc.toFixed(4)}`, `${Math.round(theirs.rate)} answers a second`);
+      const reached = (/** @type {number} */ steps) => auc(stem, "--model", model, "--batch", String(batch), "--steps", String(steps));
+      const steps = STEPS.find((steps) => reached(steps) >= targets[at]) ?? Math.max(...STEPS);
+      const { whole, rate } = await inPage({ Model, "Batch (optional)": batch, "Most steps (optional)": steps });
+      const against = (/** @type {number} */ time) => `${time.toPrecision(2)} s, ${(theirs.seconds / time).toFixed(1)} times`;
+      report(`${name}: ${Model}, ${steps} steps`, `AUC ${reached(steps).toFixed(4)} of ${targets[at]}`, `one fit ${against((steps * batch) / rate)}`, `diagnosis ${against(whole)}`);
 
       const options = ["--model", model, "--widths", widths, "--batch", "256", "--steps", "100", "--export", "parameters"];
       execFileSync(command, ["diagnose", ...files, "--out", stem, ...options], { stdio: "ignore" });
-      const rate = trainingRate(join(stem, "parameters.zip"));
-      report(`${exam}: ${Model} at EduCDM's widths`, `${Math.round(rate)} answers a second`, `${(rate / theirs.rate).toFixed(1)} times`);
+      const native = trainingRate(join(stem, "parameters.zip"));
+      report(`${name}: ${Model} at EduCDM's widths`, `${Math.round(native)} answers a second`, `${(native / theirs.rate).toFixed(1)} times`);
     }
   }
 }

@@ -4,14 +4,14 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { serve } from "../scripts/serve.js";
-import { features, firstVisit, readers, sparse } from "./features.js";
+import { classFiles, features, firstVisit, readers, sparse } from "./features.js";
 import { networks, wholeSchool } from "./peers.js";
-import { dispatches } from "./webgpu.js";
+import { dispatches, realGpu } from "./webgpu.js";
 
 const { values } = parseArgs({
   options: {
     data: { type: "string" },
-    exams: { type: "string", default: "frcsub/fractions,ecpe/english,timss07_g4/math,enem2015/math,slp/physics" },
+    exams: { type: "string", default: "" },
     peers: { type: "string" },
     only: { type: "string" },
   },
@@ -20,7 +20,7 @@ const { values } = parseArgs({
 const { server, url } = await serve("dist");
 const scratch = mkdtempSync(join(tmpdir(), "tlcd-bench-"));
 /** @type {import("./tools.js").Setup} */
-const setup = { url, scratch, data: values.data ?? "", peers: values.peers ?? "", exams: values.exams.split(",") };
+const setup = { url, scratch, data: values.data ?? "", peers: values.peers ?? "", exams: values.exams };
 
 /** @type {Record<string, () => Promise<void>>} */
 const parts = {
@@ -28,8 +28,10 @@ const parts = {
   class: () => features(setup, "class"),
   school: () => features(setup, "school"),
   district: () => features(setup, "district"),
+  "class-files": () => classFiles(setup),
   readers: () => readers(setup),
   webgpu: () => dispatches(setup),
+  gpu: () => realGpu(setup),
   ...(values.data && { sparse: () => sparse(setup) }),
   ...(values.peers && { "school-peers": () => wholeSchool(setup) }),
   ...(values.peers && values.data && { networks: () => networks(setup) }),

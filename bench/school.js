@@ -1,6 +1,6 @@
 // Simulated exams of a given size, as files in the plain form.
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 
 /** Students, questions and concepts, from tables I and II of the TLCD paper: 757,003 answers. */
 const SCHOOL = {
@@ -60,6 +60,29 @@ export function simulate(scratch, size) {
       const tags = items.flatMap(({ tags }, at) => tags.map((tag) => `q${at},concept ${tag}\n`));
       writeFileSync(join(folder, `${subject}.concepts.csv`), `item,concept\n${tags.join("")}`);
     }
+  }
+  return readdirSync(folder).map((name) => join(folder, name));
+}
+
+/**
+ * The same marks as a school keeps them: a sheet for each class in each subject.
+ * @param {string} scratch
+ * @param {string} size
+ */
+export function simulateByClass(scratch, size) {
+  const folder = join(scratch, `${size} by class`);
+  mkdirSync(folder, { recursive: true });
+  for (const file of simulate(scratch, size).filter((file) => file.endsWith(".responses.csv"))) {
+    const subject = basename(file, ".responses.csv");
+    const [questions, answers] = [SIZES[size][subject][1], readFileSync(file, "utf8").trim().split("\n").slice(1)];
+    const heading = `Student,${Array.from({ length: questions }, (_, at) => `q${at}`)}\n`;
+    const sheets = new Map();
+    for (let first = 0; first < answers.length; first += questions) {
+      const own = answers.slice(first, first + questions).map((row) => row.split(","));
+      const [student, , , name] = own[0];
+      sheets.set(name, `${sheets.get(name) ?? heading}${student},${own.map(([, , score]) => score)}\n`);
+    }
+    for (const [name, text] of sheets) writeFileSync(join(folder, `${subject} ${name}.csv`), text);
   }
   return readdirSync(folder).map((name) => join(folder, name));
 }

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { chromium } from "@playwright/test";
 import { command, launchOptions } from "../scripts/chromium.js";
 
-/** @typedef {{ url: string, scratch: string, data: string, peers: string, exams: string[] }} Setup */
+/** @typedef {{ url: string, scratch: string, data: string, peers: string, exams: string }} Setup */
 /** @typedef {import("@playwright/test").Page} Page */
 
 /** @param {string} name @param {...(string | number)} figures Numbers are seconds. */
@@ -28,9 +28,10 @@ export const timeCommand = (words) => seconds(() => execFileSync(command, words,
  * @template T
  * @param {Setup} setup
  * @param {(page: Page, peakMemory: () => Promise<string>) => Promise<T>} work
+ * @param {import("../scripts/chromium.js").Adapter} [adapter]
  */
-export async function withPage({ url }, work, webgpu = false) {
-  const browser = await chromium.launch(launchOptions({ webgpu }));
+export async function withPage({ url }, work, adapter) {
+  const browser = await chromium.launch(launchOptions(adapter));
   const page = await browser.newPage({ locale: "en-GB" });
   page.setDefaultTimeout(180_000);
   await page.goto(url);

@@ -1,6 +1,6 @@
-// What one training step asks of WebGPU. It needs no real GPU, and says nothing of a GPU's speed.
+// What one training step asks of WebGPU, and how a real GPU compares with the CPU.
 import { simulate } from "./school.js";
-import { add, configure, diagnose, open, report, withPage } from "./tools.js";
+import { add, configure, diagnose, open, report, seconds, withPage } from "./tools.js";
 
 /** Runs in the worker. The host's time is that between dispatches, unless it waited for a read. */
 function count() {
@@ -21,7 +21,7 @@ function count() {
   };
 }
 
-/** @param {import("./tools.js").Setup} setup */
+/** Needs no real GPU, and says nothing of a GPU's speed. @param {import("./tools.js").Setup} setup */
 export async function dispatches(setup) {
   const measure = async (/** @type {import("./tools.js").Page} */ page) => {
     await add(page, simulate(setup.scratch, "class"));
@@ -41,5 +41,41 @@ export async function dispatches(setup) {
     const each = (/** @type {string} */ what) => ((both[what] - 2 * short[what]) / 40).toFixed(1);
     report("one NeuralCD step", `${each("dispatches")} dispatches`, `${each("host")} ms of host time`);
   };
-  await withPage(setup, measure, true);
+  await withPage(setup, measure, "software");
+}
+
+/** The sizes, models and widths at which the two processors are compared. */
+const RACES = [
+  ["school", "Linked", 0],
+  ["1,000,000 rows", "Linked", 0],
+  ["9,000,000 rows", "Linked", 0],
+  ["district", "Linked", 0],
+  ["class", "NeuralCD", 512],
+  ["100,000 rows", "NeuralCD", 64],
+  ["100,000 rows", "NeuralCD", 512],
+  ["1,000,000 rows", "NeuralCD", 64],
+  ["1,000,000 rows", "KaNCD", 64],
+  ["school", "KaNCD", 64],
+  ["school", "KaNCD", 256],
+];
+
+/** A first diagnosis on each processor, starting the worker and compiling shaders included. @param {import("./tools.js").Setup} setup */
+export async function realGpu(setup) {
+  const describe = async () => {
+    const { vendor, architecture, isFallbackAdapter } = (await /** @type {any} */ (navigator).gpu?.requestAdapter())?.info ?? { isFallbackAdapter: true };
+    return isFallbackAdapter ? "" : `${vendor} ${architecture}`;
+  };
+  const adapter = await withPage(setup, (page) => page.evaluate(describe), "hardware");
+  report("adapter", adapter || "none in hardware, so nothing is timed");
+  for (const [size, Model, width] of adapter ? RACES : []) {
+    const time = (/** @type {string} */ Processor) => async (/** @type {import("./tools.js").Page} */ page) => {
+      await add(page, simulate(setup.scratch, String(size)));
+      await configure(page, { Model, Processor, ...(width && { "Layer 1 width": width, "Layer 2 width": Number(width) / 2 }) });
+      const taken = await seconds(() => diagnose(page));
+      return (await page.locator(".notice").allInnerTexts()).find((text) => text.includes("WebGPU")) ?? taken;
+    };
+    const times = [];
+    for (const processor of ["CPU", "WebGPU"]) times.push(await withPage(setup, time(processor), "hardware"));
+    report(`${size}, ${Model} ${width || ""}: CPU, WebGPU`, ...times);
+  }
 }

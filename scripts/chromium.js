@@ -5,11 +5,20 @@ import { delimiter, join } from "node:path";
 const folders = (process.env.PATH ?? "").split(delimiter);
 const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => join(folder, name)));
 
-/** @param {{ webgpu?: boolean }} [options] Without a GPU, `webgpu` gives a software adapter. */
-export function launchOptions({ webgpu = false } = {}) {
+const ADAPTERS = {
+  none: ["--disable-gpu"],
+  software: ["--enable-unsafe-webgpu"],
+  // Headless Chromium on Linux reaches a real GPU only through Vulkan.
+  hardware: ["--enable-unsafe-webgpu", "--ignore-gpu-blocklist", ...(process.platform === "linux" ? ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface"] : [])],
+};
+
+/** @typedef {keyof typeof ADAPTERS} Adapter */
+
+/** @param {Adapter} [adapter] The kind of WebGPU adapter that the page will find. */
+export function launchOptions(adapter = "none") {
   return {
     executablePath: process.env.CHROMIUM ?? candidates.find((path) => existsSync(path)),
-    args: ["--disable-quic", "--disable-component-update", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"],
+    args: ["--disable-quic", "--disable-component-update", ...ADAPTERS[adapter]],
   };
 }
 

@@ -120,7 +120,7 @@ pub struct Results {
 
 impl Results {
     pub fn roster(&self) -> Roster {
-        Roster::new(&self.subjects.iter().map(|subject| &*subject.paper).collect::<Vec<_>>())
+        Roster::new(&self.subjects.iter().map(|subject| subject.paper.clone()).collect::<Vec<_>>())
     }
 
     /// Every class, in natural order. With `unnamed`, the empty name stands for students in none.

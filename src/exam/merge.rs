@@ -12,17 +12,6 @@ fn ids_clash<'a>(papers: impl Iterator<Item = &'a Paper>) -> bool {
     students.any(|student| names.insert(&student.id, &student.name).is_some_and(|name| !same_name(name, &student.name)))
 }
 
-/// Whether the papers have the same questions and, but for a few who changed class, other students.
-pub(super) fn are_classes(a: &Paper, b: &Paper) -> bool {
-    let alike = |(a, b): (&Question, &Question)| a.label == b.label && a.stated_max == b.stated_max;
-    if a.questions.len() != b.questions.len() || !a.questions.iter().zip(&b.questions).all(alike) {
-        return false;
-    }
-    let names: HashMap<_, _> = a.students.iter().map(|student| (&student.id, &student.name)).collect();
-    let in_both = |student: &&Student| names.get(&student.id).is_some_and(|name| same_name(name, &student.name));
-    b.students.iter().filter(in_both).count() * 4 <= a.students.len().min(b.students.len())
-}
-
 /// Each part comes with the class that its students belong to unless the file says otherwise.
 pub(super) fn merge(parts: &[(&Paper, String)]) -> Result<Paper, Cause> {
     let joinable = parts.iter().all(|(paper, _)| paper.joinable);

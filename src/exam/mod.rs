@@ -18,7 +18,7 @@ mod sheet;
 pub mod tagging;
 
 pub use answers::{Answer, Answers, OVERALL};
-pub use assemble::{Assembly, Subject, assemble};
+pub use assemble::{Assembly, Subject, assemble, assemble_quickly};
 pub use corrections::{Corrections, QuestionEdit};
 pub use labels::{fingerprint, fold, natural_key, question_key};
 pub use marks::{Entry, Mark, Marks, MarksBuilder, Repeat};

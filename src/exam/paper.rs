@@ -113,7 +113,9 @@ pub enum Blanks {
 pub struct Paper {
     pub subject: String,
     /// Those who sat the paper, in the natural order of their ids.
+    #[cfg_attr(any(feature = "browser", test), serde(with = "crate::bulk::slices::students"))]
     pub students: Arc<Vec<Student>>,
+    #[cfg_attr(any(feature = "browser", test), serde(with = "crate::bulk::slices::students"))]
     pub absent: Arc<Vec<Student>>,
     /// Whether the ids mean anything outside this paper. Row numbers do not.
     pub joinable: bool,

@@ -1,5 +1,7 @@
 //! Joins subjects by student id. Near matches are suggested and never merged.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::{Paper, Student, fold};
@@ -57,7 +59,7 @@ fn loose_id(id: &str) -> String {
 
 impl Roster {
     /// One id is one person, unless the files give it to students with different names.
-    pub fn new(papers: &[&Paper]) -> Self {
+    pub fn new(papers: &[Arc<Paper>]) -> Self {
         let mut roster = Self::default();
         let mut known = HashMap::<&str, (u32, &str)>::default();
         for (at, paper) in papers.iter().enumerate() {
@@ -89,7 +91,7 @@ impl Roster {
     }
 
     /// The students of one paper who sat no other, those with a near match first.
-    pub fn unmatched(&self, papers: &[&Paper], at: usize) -> Vec<Unmatched> {
+    pub fn unmatched(&self, papers: &[Arc<Paper>], at: usize) -> Vec<Unmatched> {
         let others = || papers.iter().enumerate().filter(|&(other, paper)| other != at && paper.joinable);
         if !papers[at].joinable || others().next().is_none() {
             return Vec::new();
@@ -109,7 +111,7 @@ impl Roster {
         for (other, paper) in others() {
             for (student, &person) in paper.students.iter().zip(&self.person_at[other]) {
                 if seats(person)[at].is_none() && !std::mem::replace(&mut seen[person as usize], true) {
-                    candidates.extend(keys(student).map(|key| (key, (*paper, student))));
+                    candidates.extend(keys(student).map(|key| (key, (paper, student))));
                 }
             }
         }

@@ -54,10 +54,15 @@ impl Archive {
     }
 
     pub fn add(&mut self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
+        self.start(path)?.write_all(bytes).map_err(failed)
+    }
+
+    /// Begins an entry, to be written bit by bit.
+    pub fn start(&mut self, path: &str) -> Result<&mut impl Write, Failure> {
         let options =
             SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(2));
         self.writer.start_file(path, options).map_err(failed)?;
-        self.writer.write_all(bytes).map_err(failed)
+        Ok(&mut self.writer)
     }
 
     pub fn finish(self) -> Result<Vec<u8>, Failure> {

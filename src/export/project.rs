@@ -1,12 +1,15 @@
 //! The project file: a line that gives its version, then a zip that holds the project as CBOR.
 //! With a passphrase, all that is inside an age file. `docs/formats.md` has the details.
 
+use std::io::{BufWriter, Cursor};
+
 use age::{DecryptError, scrypt, secrecy::SecretString};
+use zip::ZipArchive;
 
 use super::{archive::Archive, failed};
 use crate::{
     diagnosis::Diagnosed,
-    exam::{File, Paper},
+    exam::{File, Paper, limits},
     import::unzip,
     protocol::{Failure, Project},
 };
@@ -24,14 +27,21 @@ pub fn is_project(bytes: &[u8]) -> bool {
 }
 
 pub fn save(project: &Project, passphrase: Option<&str>) -> Result<File, Failure> {
-    let (mut archive, mut cbor) = (Archive::default(), Vec::new());
-    ciborium::into_writer(project, &mut cbor).map_err(failed)?;
-    archive.add(ENTRY, &cbor)?;
-    let mut bytes = [MARK, format!("{VERSION}\n").as_bytes(), &archive.finish()?].concat();
+    let mut archive = Archive::default();
+    let mut entry = BufWriter::with_capacity(1 << 16, archive.start(ENTRY)?);
+    ciborium::into_writer(project, &mut entry).map_err(failed)?;
+    entry.into_inner().map_err(failed)?;
+    let zip = archive.finish()?;
+    let unpacked = ZipArchive::new(Cursor::new(&zip[..])).map_err(failed)?.decompressed_size();
+    let mut bytes = [MARK, format!("{VERSION}\n").as_bytes(), &zip].concat();
     if let Some(passphrase) = passphrase {
         let mut recipient = scrypt::Recipient::new(SecretString::from(passphrase));
         recipient.set_work_factor(WORK_FACTOR);
         bytes = age::encrypt(&recipient, &bytes).map_err(failed)?;
+    }
+    // A file past the limits could never be opened.
+    if bytes.len() as u64 > limits::FILE_BYTES || unpacked > Some(limits::UNPACKED_BYTES.into()) {
+        return Err(Failure::TooLargeToSave);
     }
     Ok(File::new("project.tlcd", bytes))
 }

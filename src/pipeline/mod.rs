@@ -25,9 +25,9 @@ pub async fn execute(request: Request, device: &Device, listener: &dyn Fn(Progre
     let bench = Bench { device, listener };
     Ok(match request {
         Request::Read(stage) => Outcome::Read(read(&stage)?.into()),
+        Request::Assemble(stage) => Outcome::Assemble(exam::assemble(&stage.saved, &stage.sheets()).into()),
         Request::Sample(stage) => Outcome::Sample(export::sample(stage.language)?.into()),
-        Request::Pretrain(stage) => Outcome::Pretrain(train::pretrain(&stage, bench).await?.into()),
-        Request::FineTune(stage) => Outcome::FineTune(train::fine_tune(&stage, bench).await?.into()),
+        Request::Pretrain(_) | Request::FineTune(_) => execute_training(request, device, listener).await?,
         Request::CheckTags(stage) => Outcome::CheckTags(train::check_tags(&stage.paper, bench).await?.into()),
         Request::Hide(stage) => Outcome::Hide(Split::new(&stage.paper, stage.seed, stage.visible).into()),
         Request::Score(stage) => {
@@ -42,6 +42,20 @@ pub async fn execute(request: Request, device: &Device, listener: &dyn Fn(Progre
         Request::ExportTags(stage) => Outcome::ExportTags(export::tags(&stage.paper).into()),
         Request::Save(stage) => Outcome::Save(project::save(&stage.project, stage.passphrase.as_deref())?.into()),
     })
+}
+
+/// Runs only the stages that train, so that the WebGPU worker carries no reader or export.
+pub async fn execute_training(
+    request: Request,
+    device: &Device,
+    listener: &dyn Fn(Progress),
+) -> Result<Outcome, Failure> {
+    let bench = Bench { device, listener };
+    match request {
+        Request::Pretrain(stage) => Ok(Outcome::Pretrain(train::pretrain(&stage, bench).await?.into())),
+        Request::FineTune(stage) => Ok(Outcome::FineTune(train::fine_tune(&stage, bench).await?.into())),
+        _ => Err(Failure::Device("it only trains".into())),
+    }
 }
 
 fn read(Read { file, choices, passphrase }: &Read) -> Result<Contents, Failure> {

@@ -27,6 +27,7 @@ pub enum Failure {
     WrongPassphrase,
     DamagedFile,
     NewerFile,
+    TooLargeToSave,
     Export(String),
 }
 
@@ -34,6 +35,11 @@ impl Failure {
     pub fn explain(&self, language: Language) -> String {
         match self {
             Self::Paper(note) => notes::sentence(note, language),
+            Self::TooLargeToSave => tr!(
+                language,
+                "the project is too large to open again, so it was not saved; save fewer subjects at a time",
+                "项目过大，保存后将无法打开，因此未保存。请分学科保存"
+            ),
             Self::NoAnswers => tr!(language, "there are no marked answers to work from", "没有可用的已评分作答"),
             Self::Diverged => tr!(
                 language,

@@ -113,7 +113,7 @@ impl Pretrained {
             cache.pretrain(runner, Pretrain { paper, settings: settings.for_pretraining(), calibrated }).await
         };
         let fits = largest_first(&papers, pretrain).await;
-        let roster = Roster::new(&papers.iter().map(Arc::as_ref).collect::<Vec<_>>());
+        let roster = Roster::new(&papers);
         Self { papers, fits, calibrated, roster }
     }
 

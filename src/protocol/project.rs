@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    diagnosis::{Results, Settings, Share, calibration::Calibration},
+    diagnosis::{
+        Results, Settings, Share,
+        calibration::{CalibratedPaper, Calibration},
+    },
     exam::{Corrections, Note, Paper, Subject},
 };
 
@@ -29,12 +32,17 @@ impl Default for Project {
 }
 
 impl Project {
-    /// What [`Paper::check`] says of a paper, once any calibration has given it its key and maxima.
-    pub fn check(&self, paper: &Paper) -> Vec<Note> {
-        self.calibration
-            .as_ref()
-            .and_then(|calibration| calibration.find(paper))
-            .map_or_else(|| paper.check(), |own| own.conform(paper).check())
+    /// The papers as corrected, each with what [`Paper::check`] says of it once any calibration has
+    /// given it its key and maxima.
+    pub fn checked(&self) -> Vec<(Arc<Paper>, Vec<Note>)> {
+        let papers = self.papers();
+        let calibrated =
+            self.calibration.as_ref().map_or_else(|| vec![None; papers.len()], |own| own.find_each(&papers));
+        let check = |(paper, own): (Arc<Paper>, Option<CalibratedPaper>)| {
+            let notes = own.map_or_else(|| paper.check(), |own| own.conform(&paper).check());
+            (paper, notes)
+        };
+        papers.into_iter().zip(calibrated).map(check).collect()
     }
 
     /// The papers as corrected.

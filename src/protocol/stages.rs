@@ -12,7 +12,7 @@ use crate::{
         comparison::{Attempt, Comparison, Entrant, Row, Split},
         retag::Suggestion,
     },
-    exam::{Choices, File, Paper, Sheet},
+    exam::{Assembly, Choices, File, Paper, Sheet, Subject},
     report::{Audience, Language},
 };
 
@@ -55,6 +55,8 @@ macro_rules! stages {
 stages! {
     /// Reads one file, whatever it holds.
     Read { file: File, choices: BTreeMap<String, Choices>, passphrase: Option<String> } -> Contents;
+    /// Makes subjects of sheets, merging a subject's classes.
+    Assemble { saved: Vec<Subject>, sheets: Vec<Arc<Sheet>> } -> Assembly;
     /// The sample school's files, in one zip.
     Sample { language: Language } -> File;
     /// Trains one subject alone, or scores it against a calibration.
@@ -140,6 +142,12 @@ impl Request {
         let large = settings.is_network() && settings.widths[0].max(settings.widths[1]) >= GPU_WIDTH
             || paper.marks.len() > GPU_ANSWERS;
         if settings.processor == Processor::Auto && !large { Processor::Cpu } else { settings.processor }
+    }
+}
+
+impl Assemble {
+    pub fn sheets(&self) -> Vec<&Sheet> {
+        self.sheets.iter().map(Arc::as_ref).collect()
     }
 }
 

@@ -1,22 +1,25 @@
-//! Messages between the page and a worker: a small header, and a body that is transferred.
+//! Messages between the page and a worker: a small header, and a body that crosses in slices.
 
 use js_sys::{Array, Uint8Array};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
 
-use super::{Contents, Failure, Outcome, Progress, Project, Request};
+use super::{Failure, Outcome, Progress};
+pub use crate::bulk::slices::Joiner;
 use crate::{
-    diagnosis::Diagnosed,
-    exam::{File, Subject},
+    bulk::slices::{self, Slice, encode},
+    exam::File,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Header {
     /// From a worker that has started: its build, or why it cannot work.
     Ready(Result<String, Failure>),
-    /// The body is a [`Piece`] of the request or outcome that follows.
-    Piece,
+    /// The message has part of the body of a later one.
+    Slice,
+    /// From a worker that is ready for the next slice.
+    Taken,
     /// To a worker. The body is a `Request`.
     Run,
     Progress(Progress),
@@ -29,85 +32,63 @@ pub enum Header {
     Panicked(String),
 }
 
-/// A message, and the list of what to transfer with it. A `file` crosses as a handle, so the page
-/// never copies its bytes.
-pub fn pack(header: &Header, body: &impl Serialize, file: Option<&Blob>) -> (JsValue, Array) {
-    let header = serde_wasm_bindgen::to_value(header).expect("headers are plain data");
-    // Sized first, because a growing buffer would hold the memory of three.
-    let size = postcard::experimental::serialized_size(body).expect("bodies are plain data");
-    let bytes = postcard::to_extend(body, Vec::with_capacity(size)).expect("bodies are plain data");
-    let body = Uint8Array::from(&bytes[..]);
-    (Array::of3(&header, &body, &file.cloned().into()).into(), Array::of1(&body.buffer()))
+/// A message to post, and the list of what to transfer with it.
+pub struct Packed {
+    pub data: Array,
+    pub transfer: Array,
+    pub is_last: bool,
+}
+
+impl Packed {
+    fn new(header: &Header, Slice { stretches, outline }: Slice, file: Option<&Blob>) -> Self {
+        let is_last = outline.is_some();
+        let parts = [encode(header), stretches, outline.unwrap_or_default()].map(|bytes| Uint8Array::from(&bytes[..]));
+        let data: Array = parts.iter().collect();
+        data.push(&file.cloned().into());
+        Self { data, transfer: parts.iter().map(Uint8Array::buffer).collect(), is_last }
+    }
+
+    pub fn signal(header: &Header) -> Self {
+        Self::new(header, Slice { stretches: Vec::new(), outline: None }, None)
+    }
+}
+
+/// The messages that carry a body. A `file` crosses as a handle, so the page never copies its bytes.
+pub fn pack(header: &Header, body: &impl Serialize, file: Option<&Blob>) -> impl Iterator<Item = Packed> {
+    slices::cut(body).map(move |slice| match slice.outline {
+        Some(_) => Packed::new(header, slice, file),
+        None => Packed::new(&Header::Slice, slice, None),
+    })
 }
 
 pub struct Message {
     pub header: Header,
     pub file: Option<Blob>,
-    body: Uint8Array,
+    stretches: Uint8Array,
+    outline: Uint8Array,
 }
 
 impl Message {
     /// None for a message of another build.
     pub fn unpack(data: JsValue) -> Option<Self> {
         let parts: Array = data.dyn_into().ok()?;
+        let bytes = |at| parts.get(at).dyn_into::<Uint8Array>().ok();
         Some(Self {
-            header: serde_wasm_bindgen::from_value(parts.get(0)).ok()?,
-            body: parts.get(1).dyn_into().ok()?,
-            file: parts.get(2).dyn_into().ok(),
+            header: postcard::from_bytes(&bytes(0)?.to_vec()).ok()?,
+            stretches: bytes(1)?,
+            outline: bytes(2)?,
+            file: parts.get(3).dyn_into().ok(),
         })
     }
 
-    pub fn body<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        postcard::from_bytes(&self.body.to_vec()).map_err(|_| Failure::OtherBuild)
-    }
-}
-
-/// One subject of a large message. Subjects cross one at a time, so that copying a district is
-/// many short pauses for the page and not one long one.
-#[derive(Serialize, Deserialize)]
-pub enum Piece {
-    Read(Subject),
-    Diagnosed(Diagnosed),
-}
-
-/// Where a request or an outcome keeps its subjects.
-#[derive(Default)]
-pub struct Shelves<'a> {
-    read: Option<&'a mut Vec<Subject>>,
-    diagnosed: Option<&'a mut Vec<Diagnosed>>,
-}
-
-impl<'a> Shelves<'a> {
-    fn of_project(Project { subjects, results, .. }: &'a mut Project) -> Self {
-        Self { read: Some(subjects), diagnosed: results.as_mut().map(|results| &mut results.subjects) }
+    pub fn add_to(&self, joiner: &mut Joiner) -> Result<(), Failure> {
+        joiner.add(&self.stretches.to_vec()).map_err(|_| Failure::OtherBuild)
     }
 
-    pub fn of_request(request: &'a mut Request) -> Self {
-        match request {
-            Request::Export(stage) => Self { read: None, diagnosed: Some(&mut stage.results.subjects) },
-            Request::Save(stage) => Self::of_project(&mut stage.project),
-            _ => Self::default(),
-        }
-    }
-
-    pub fn of_outcome(outcome: &'a mut Outcome) -> Self {
-        let Outcome::Read(contents) = outcome else { return Self::default() };
-        if let Contents::Project(project) = &mut **contents { Self::of_project(project) } else { Self::default() }
-    }
-
-    pub fn take(self) -> Vec<Piece> {
-        let read = self.read.into_iter().flat_map(std::mem::take).map(Piece::Read);
-        read.chain(self.diagnosed.into_iter().flat_map(std::mem::take).map(Piece::Diagnosed)).collect()
-    }
-
-    pub fn put_back(mut self, pieces: Vec<Piece>) {
-        for piece in pieces {
-            match (piece, &mut self) {
-                (Piece::Read(subject), Self { read: Some(shelf), .. }) => shelf.push(subject),
-                (Piece::Diagnosed(subject), Self { diagnosed: Some(shelf), .. }) => shelf.push(subject),
-                _ => {}
-            }
-        }
+    /// The body that this message ends, given its earlier slices.
+    pub fn body<T: DeserializeOwned>(&self, mut joiner: Joiner) -> Result<T, Failure> {
+        self.add_to(&mut joiner)?;
+        joiner.finish(&self.outline.to_vec()).map_err(|_| Failure::OtherBuild)
     }
 }
 

@@ -158,7 +158,11 @@ test.describe("faults in a worker", () => {
   test("one of another build is refused", async ({ page, site }) => {
     await sabotage(page, "cpu", () => {
       const post = self.postMessage;
-      self.postMessage = ([, ...rest], transfer) => post([{ Ready: { Ok: "another" } }, ...rest], transfer);
+      // A worker's first message ends with the name of its build.
+      self.postMessage = (parts, transfer) => {
+        parts[0][parts[0].length - 1] ^= 1;
+        post(parts, transfer);
+      };
     });
     await page.goto(site.url);
     await add(page, twoSubjects()[0]);

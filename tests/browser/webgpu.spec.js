@@ -3,9 +3,9 @@ import { add, advanced, diagnose, expect, expectClose, follow, mastery, runComma
 test.describe.configure({ mode: "parallel" });
 test.use({ quiet: false });
 
-async function run(page, site, settings, processor) {
+async function run(page, site, settings, processor, files = twoSubjects()) {
   await page.goto(site.url);
-  await add(page, twoSubjects());
+  await add(page, files);
   await advanced(page, settings);
   await diagnose(page);
   const [rows, notices] = [await mastery(page), await page.locator(".notices").innerText()];
@@ -14,9 +14,10 @@ async function run(page, site, settings, processor) {
   return { rows, notices };
 }
 
-test("linked agrees with the CPU", async ({ page, site }) => {
-  const { rows } = await run(page, site, { Processor: "WebGPU" }, "WebGPU");
-  expectClose(rows, runCommand("diagnose", twoSubjects())("mastery.csv"), ["mastery", "low", "high"], 0.005);
+test("linked agrees with the CPU, with more answers to a question than one thread adds up", async ({ page, site }) => {
+  const files = twoSubjects(600);
+  const { rows } = await run(page, site, { Processor: "WebGPU" }, "WebGPU", files);
+  expectClose(rows, runCommand("diagnose", files)("mastery.csv"), ["mastery", "low", "high"], 0.001);
 });
 
 for (const [label, model] of [["NeuralCD", "neuralcd"], ["KaNCD", "kancd"]]) {

@@ -95,6 +95,29 @@ fn rows_and_columns_around_the_marks_never_change_them() {
 }
 
 #[test]
+fn the_average_of_a_single_student_is_no_student_in_any_language() {
+    let found = read(
+        "Soyadı;Ad;ID numarası;E-posta adresi;Durum;Not/10,00;S. 1 /2,00;S. 2 /3,00;S. 3 /5,00\n\
+         Aho;Aino;00101;a@example.org;Bitti;4,50;2,00;0,00;2,50\n\
+         Genel ortalama;;;;;4,50;2,00;0,00;2,50\n",
+    );
+    assert_eq!(found.split_once('|').unwrap().1, " 00101: 2 0 2.5");
+}
+
+#[test]
+fn a_forms_name_field_is_no_question_in_any_language_but_a_question_that_all_failed_is() {
+    let form = |fields: [(&str, [&str; 3], [&str; 3]); 3]| {
+        let headings = fields.map(|(name, ..)| format!("{name};Puan - {name};Geri Bildirim - {name}"));
+        let row = |at: usize| fields.map(|(_, answers, scores)| format!("{};{};", answers[at], scores[at])).join(";");
+        read(&format!("Kimlik;{}\n1;{}\n2;{}\n3;{}\n", headings.join(";"), row(0), row(1), row(2)))
+    };
+    let name = ("Adınız", ["Ada Aho", "Bo Berg", "Cai Cox"], ["0"; 3]);
+    let (easy, hard) =
+        (("Bir", ["evet", "evet", "yok"], ["1", "1", "0"]), ("İki", ["elma", "armut", "kiraz"], ["0"; 3]));
+    assert_eq!(form([name, easy, hard]), "Bir/1 İki/1 | Ada Aho: 1 0 | Bo Berg: 1 0 | Cai Cox: 0 0");
+}
+
+#[test]
 fn a_student_added_by_hand_at_the_foot_is_kept() {
     let found = read("Student ID,Name,Class,Q1,Q2\n101,Ada,A,1,2\n102,Ben,A,0,2\n103,Cy,A,1,0\n,New Boy,,1,1\n");
     assert!(found.ends_with("| New Boy: 1 1"), "{found}");
@@ -166,6 +189,32 @@ fn class_files_merge_but_subjects_with_the_same_labels_do_not() {
 }
 
 #[test]
+fn a_resit_joins_no_group_that_has_its_students_however_many_classes_there_are() {
+    let class =
+        |number: usize| (0..8).fold("Student,Q1,Q2\n".to_owned(), |text, n| text + &format!("c{number}s{n},1,0\n"));
+    let mut all: Vec<_> = (0..40).map(|number| File::new(format!("Maths {number}.csv"), class(number))).collect();
+    all.push(File::new("Maths 99.csv", class(17)));
+    let sizes: Vec<_> = assemble(&all).subjects.iter().map(|subject| subject.paper.students.len()).collect();
+    assert_eq!(sizes, [320, 8]);
+}
+
+#[test]
+fn the_quick_assembly_is_the_full_one_or_declines() {
+    let (first, second) = ("Student,Q1,Q2\na,1,0\nb,1,1\n", "Student,Q1,Q2\nc,0,0\nd,0,1\n");
+    let names = ["Maths 10A", "Maths 10B", "Art", "train", "test", "test 2", "m.responses", "x/m.responses"];
+    let mut quick = 0;
+    for (a, b) in names.iter().flat_map(|a| names.iter().map(move |b| (a, b))).filter(|(a, b)| a != b) {
+        let both = files(&[(&format!("{a}.csv"), first), (&format!("{b}.csv"), second)]);
+        let sheets: Vec<_> = both.iter().flat_map(|file| tlcd::import::read(file, &Default::default())).collect();
+        if let Some(found) = tlcd::exam::assemble_quickly(&[], &sheets.iter().collect::<Vec<_>>()) {
+            assert_eq!(found, assemble(&both), "{a} and {b}");
+            quick += 1;
+        }
+    }
+    assert_eq!(quick, 56 - 8);
+}
+
+#[test]
 fn seat_numbers_in_two_classes_are_different_students() {
     let merged = paper(&files(&[
         ("数学1班.csv", "学号,姓名,1,2\n1,甲,1,0\n2,乙,1,1\n"),
@@ -176,7 +225,7 @@ fn seat_numbers_in_two_classes_are_different_students() {
 
 fn join(first: &str, second: &str) -> (usize, Vec<Option<String>>) {
     let assembly = assemble(&files(&[("maths.csv", first), ("art.csv", second)]));
-    let papers: Vec<&Paper> = assembly.subjects.iter().map(|subject| &*subject.paper).collect();
+    let papers: Vec<_> = assembly.subjects.iter().map(|subject| subject.paper.clone()).collect();
     let roster = Roster::new(&papers);
     (
         roster.people.len(),

@@ -61,8 +61,7 @@ impl Inputs {
         }
 
         let (mut notes, mut sound) = (assembly.problems, Vec::new());
-        for (subject, paper) in project.subjects.iter().zip(project.papers()) {
-            let checks = project.check(&paper);
+        for (subject, (paper, checks)) in project.subjects.iter().zip(project.checked()) {
             notes.extend(
                 subject
                     .notes
@@ -105,10 +104,9 @@ fn hint(cause: &Cause) -> &'static str {
 }
 
 fn note_unmatched(papers: &[Arc<Paper>]) {
-    let papers: Vec<&Paper> = papers.iter().map(Arc::as_ref).collect();
-    let roster = Roster::new(&papers);
+    let roster = Roster::new(papers);
     for (at, paper) in papers.iter().enumerate() {
-        let unmatched = roster.unmatched(&papers, at);
+        let unmatched = roster.unmatched(papers, at);
         let describe = |entry: &exam::Unmatched| match &entry.near {
             Some(near) => format!("{} (perhaps {} in {})", entry.student.id, near.student.id, near.subject),
             None => entry.student.id.clone(),

@@ -9,5 +9,5 @@ fn main() {
     // an explicit call the linker runs them all again on every entry from JavaScript, which makes
     // each WebGPU call about a hundred times slower.
     unsafe { __wasm_call_ctors() };
-    tlcd::pipeline::serve::serve(tlcd::pipeline::gpu::checked_device());
+    tlcd::pipeline::serve::serve(tlcd::pipeline::gpu::checked_device(), tlcd::pipeline::execute_training);
 }

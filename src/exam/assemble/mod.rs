@@ -1,9 +1,12 @@
 //! Decides which sheets make up which subject, and gives each subject its tags.
 
+mod groups;
 mod names;
 mod tags;
 
 use std::sync::Arc;
+
+use groups::Marked;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +21,7 @@ pub struct Subject {
     pub notes: Vec<Note>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Assembly {
     pub subjects: Vec<Subject>,
     /// Why some sheets are in no subject.
@@ -28,6 +31,15 @@ pub struct Assembly {
 /// Makes subjects of sheets, after any that were `saved` in a project. A sheet that cannot be used
 /// is a problem and stops no other.
 pub fn assemble(saved: &[Subject], sheets: &[&Sheet]) -> Assembly {
+    make::<true>(saved, sheets)
+}
+
+/// The same, if the sheets' names rule out any merging. It touches no mark, and so is quick at any size.
+pub fn assemble_quickly(saved: &[Subject], sheets: &[&Sheet]) -> Option<Assembly> {
+    (!groups::may_merge(sheets)).then(|| make::<false>(saved, sheets))
+}
+
+fn make<const MERGING: bool>(saved: &[Subject], sheets: &[&Sheet]) -> Assembly {
     let mut problems = Vec::new();
     let (mut marks, mut tag_sheets) = (Vec::new(), Vec::new());
     for &sheet in sheets {
@@ -38,19 +50,12 @@ pub fn assemble(saved: &[Subject], sheets: &[&Sheet]) -> Assembly {
         }
     }
 
-    let mut groups: Vec<Vec<(&Sheet, &Paper)>> = Vec::new();
-    for (sheet, paper) in marks {
-        match groups.iter_mut().find(|group| group.iter().all(|&other| belong_together(other, (sheet, paper)))) {
-            Some(group) => group.push((sheet, paper)),
-            None => groups.push(vec![(sheet, paper)]),
-        }
-    }
-
     let mut subjects: Vec<Subject> = saved.to_vec();
     let no_file = Sheet::default();
     let mut origins = vec![&no_file; saved.len()];
+    let groups = if MERGING { groups::group(&marks) } else { marks.into_iter().map(|alone| vec![alone]).collect() };
     for group in &groups {
-        match subject_of(group, sheets) {
+        match subject_of::<MERGING>(group, sheets) {
             Ok(mut subject) => {
                 let paper = Arc::make_mut(&mut subject.paper);
                 paper.subject = names::unused(&paper.subject, |name| subjects.iter().any(|s| s.paper.subject == name));
@@ -71,31 +76,17 @@ pub fn assemble(saved: &[Subject], sheets: &[&Sheet]) -> Assembly {
     Assembly { subjects, problems }
 }
 
-fn belong_together((a, first): (&Sheet, &Paper), (b, second): (&Sheet, &Paper)) -> bool {
-    match (names::stated(a), names::stated(b)) {
-        (None, None) if names::is_log_part(a) && names::is_log_part(b) => names::folder(a) == names::folder(b),
-        (None, None) => {
-            first.joinable
-                && second.joinable
-                && names::family(a) == names::family(b)
-                && merge::are_classes(first, second)
-        }
-        (first, second) => first == second,
-    }
-}
-
-fn subject_of(group: &[(&Sheet, &Paper)], all: &[&Sheet]) -> Result<Subject, Note> {
+fn subject_of<const MERGING: bool>(group: &[Marked<'_>], all: &[&Sheet]) -> Result<Subject, Note> {
     let sheets: Vec<&Sheet> = group.iter().map(|&(sheet, _)| sheet).collect();
     let titles: Vec<String> = sheets.iter().map(|sheet| sheet.title()).collect();
     let mut notes: Vec<Note> = sheets.iter().flat_map(|sheet| sheet.notes.clone()).collect();
     let (name, classes) = names::of_group(&sheets, all);
-    let paper = match group {
-        [(_, paper)] => (*paper).clone(),
-        _ => {
-            notes.push(Note::new(&name, Cause::Merged { files: titles.clone() }));
-            let parts: Vec<_> = group.iter().map(|&(_, paper)| paper).zip(classes).collect();
-            merge::merge(&parts).map_err(|cause| Note::new(&titles.join(", "), cause))?
-        }
+    let paper = if MERGING && group.len() > 1 {
+        notes.push(Note::new(&name, Cause::Merged { files: titles.clone() }));
+        let parts: Vec<_> = group.iter().map(|&(_, paper)| paper).zip(classes).collect();
+        merge::merge(&parts).map_err(|cause| Note::new(&titles.join(", "), cause))?
+    } else {
+        group[0].1.clone()
     };
     let mut paper = Paper { subject: name, ..paper };
     for question in &mut paper.questions {

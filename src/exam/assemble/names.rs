@@ -50,10 +50,11 @@ pub fn of_group(group: &[&Sheet], all: &[&Sheet]) -> (String, Vec<String>) {
         })
         .collect();
     let in_all = |word: &&str| names.iter().all(|name| words(name).any(|other| other == *word));
-    let classes = names.iter().map(|name| words(name).filter(|word| !in_all(word)).collect::<Vec<_>>().join(" "));
-    let common = words(&names[0]).filter(in_all).collect::<Vec<_>>().join(" ");
+    let common: Vec<_> = words(&names[0]).filter(in_all).collect();
+    let class = |name: &String| words(name).filter(|word| !common.contains(word)).collect::<Vec<_>>().join(" ");
+    let (classes, common) = (names.iter().map(class).collect(), common.join(" "));
     let name = if group.len() == 1 || common.is_empty() { &names[0] } else { &common };
-    (stated(first).unwrap_or(name).to_owned(), classes.collect())
+    (stated(first).unwrap_or(name).to_owned(), classes)
 }
 
 /// The name, with a number added if it is taken.

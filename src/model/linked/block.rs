@@ -83,10 +83,10 @@ impl Block {
             links.extend(tags.iter().map(|skill| (row, (first + skill) as u32, 1.0 / tags.len() as f32)));
         }
         let squares = links.iter().map(|&(row, cell, weight)| (row, cell, weight * weight)).collect();
-        let [tags, tags_squared] = [links, squares].map(|links| Sparse::new([own.len(), cells], links, device));
+        let [tags, tags_squared] = [links, squares].map(|links| Sparse::new([own.len(), cells], links));
         let each_cell = || (0..students.len()).flat_map(|student| (0..skills).map(move |skill| (student, skill)));
-        let by_student = Groups::new(students.len(), each_cell().map(|(student, _)| student as u32).collect(), device);
-        let by_skill = Groups::new(skills, each_cell().map(|(_, skill)| skill as u32).collect(), device);
+        let by_student = Groups::new(students.len(), each_cell().map(|(student, _)| student as u32).collect());
+        let by_skill = Groups::new(skills, each_cell().map(|(_, skill)| skill as u32).collect());
 
         let shifts =
             each_cell().map(|(student, skill)| priors.shift(answers.class_of[students.start + student], skill, skills));
@@ -98,7 +98,7 @@ impl Block {
         let [mean, shared] = tags.forward([&(level + class_shift.clone()), &variance.sqrt()]);
         let [own_variance] = tags_squared.forward([&spread]);
         Self {
-            by_question: Groups::new(answers.questions(), own.iter().map(|answer| answer.question).collect(), device),
+            by_question: Groups::new(answers.questions(), own.iter().map(|answer| answer.question).collect()),
             by_student,
             by_skill,
             tags,

@@ -111,7 +111,7 @@ impl Items {
             typical_guess: copy(&[curves.typical_guess]),
             guessable: vector(credit.iter().map(|&credit| f32::from(credit == 1.0)).collect(), device),
             least_noise: vector(least_noise.collect(), device),
-            tags: Sparse::new([answers.questions(), answers.skills], links.collect(), device),
+            tags: Sparse::new([answers.questions(), answers.skills], links.collect()),
             most_spread: if answers.skills == 1 { LONE_SPREAD } else { 1.5 / sharing.max(0.25) },
         }
     }

@@ -1,15 +1,15 @@
 //! The forward pass. Equation numbers are those of the TLCD paper (arXiv 2510.23062).
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use burn::tensor::{Device, Int, Tensor, module::linear};
+use burn::tensor::{Device, Tensor, module::linear};
 
 use crate::{
     diagnosis::{Matrix, Mix, Model, Part, Settings, Weights},
     exam::Answers,
     model::{
         Failure,
-        ops::{self, Real, chain, fuse, indices, read, vector},
+        ops::{self, Groups, Real, chain, fuse, read, rows, vector},
     },
 };
 
@@ -42,6 +42,12 @@ pub struct Network {
 
 /// Gives a hidden layer's dropout mask, from the layer's number and shape, or none.
 pub type Dropout<'a> = &'a mut dyn FnMut(u8, [usize; 2]) -> Option<Tensor<2>>;
+
+/// A batch's students and questions.
+pub struct Pairs {
+    students: Arc<Groups>,
+    questions: Arc<Groups>,
+}
 
 fn sigmoid(x: Tensor<2>) -> Tensor<2> {
     chain(x, |x| {
@@ -87,9 +93,21 @@ impl Network {
         self.parts.keys().filter(|part| matches!(part, Part::Weight(_))).count() as u8
     }
 
-    /// `h^s` of eq. 1 and 18, `[batch, skills]`.
-    pub fn proficiency(&self, students: &Tensor<1, Int>) -> Tensor<2> {
-        let rows = |part| self.parts.get(&part).map(|table| table.clone().select(0, students.clone()));
+    fn students(&self) -> usize {
+        self.parts[&Part::Students].dims()[0]
+    }
+
+    pub fn pairs(&self, pairs: impl Iterator<Item = (u32, u32)>) -> Pairs {
+        let (students, questions) = pairs.unzip();
+        Pairs {
+            students: Groups::new(self.students(), students).into(),
+            questions: Groups::new(self.tags.dims()[0], questions).into(),
+        }
+    }
+
+    /// `h^s` of eq. 1 and 18, `[batch, skills]`, for the students that `pick` takes from a table.
+    fn proficiency(&self, pick: impl Fn(Tensor<2>) -> Tensor<2>) -> Tensor<2> {
+        let rows = |part| self.parts.get(&part).cloned().map(&pick);
         let borrowed = rows(Part::Anchors).map(|anchors| anchors * self.part(Part::AnchorGain));
         let vectors = [borrowed, rows(Part::Levels), rows(Part::Students)].into_iter().flatten().reduce(Tensor::add);
         sigmoid(self.by_concept(vectors.expect("every network has students"), Part::ProficiencyHead))
@@ -115,21 +133,23 @@ impl Network {
     }
 
     /// The logit of each answer, `[batch, 1]`.
-    pub fn logits(&self, students: &Tensor<1, Int>, questions: &Tensor<1, Int>, dropout: Dropout<'_>) -> Tensor<2> {
+    pub fn logits(&self, Pairs { students, questions }: &Pairs, dropout: Dropout<'_>) -> Tensor<2> {
         // Each question is worked out once if there are fewer of them than answers in the batch.
-        let few = self.tags.dims()[0] <= questions.dims()[0];
-        let pick = |table: Tensor<2>, now: bool| if now { table.select(0, questions.clone()) } else { table };
+        let few = self.tags.dims()[0] <= questions.members();
+        let pick = |table: Tensor<2>, now: bool| if now { rows(table, questions) } else { table };
         let difficulty = sigmoid(self.by_concept(pick(self.part(Part::Questions), !few), Part::DifficultyHead));
         let gate = pick(self.tags.clone(), !few) * sigmoid(pick(self.part(Part::Discrimination), !few));
+        let proficiency = self.proficiency(|table| rows(table, students));
         // Eq. 5 and 22.
-        self.interact((self.proficiency(students) - pick(difficulty, few)) * pick(gate, few), dropout)
+        self.interact((proficiency - pick(difficulty, few)) * pick(gate, few), dropout)
     }
 
     /// Eq. 6-8 and 23-25, and with a transfer head eq. 10-12 and 26-28. Absolute weights keep the
     /// result from falling as any input rises.
     pub(super) fn interact(&self, input: Tensor<2>, dropout: Dropout<'_>) -> Tensor<2> {
         let (last, steep) = (self.layers() - 1, self.shape.steepness());
-        let layer = |x, at| linear(x, self.part(Part::Weight(at)).abs(), Some(self.part(Part::Bias(at)).flatten(0, 1)));
+        let weight = |at| chain(self.part(Part::Weight(at)), |w| fuse!([w] => [w.at_least(-w), w.sign()]));
+        let layer = |x, at| linear(x, weight(at), Some(self.part(Part::Bias(at)).flatten(0, 1)));
         let hidden = (0..last).fold(input, |x, at| {
             chain(layer(x, at), |x| {
                 let mask = dropout(at, x.dims()).unwrap_or_else(|| Tensor::ones([1, 1], &x.device()));
@@ -144,23 +164,19 @@ impl Network {
 
     /// The expected share of the marks for each student and question.
     pub async fn predict(&self, pairs: impl Iterator<Item = (u32, u32)>) -> Result<Vec<f32>, Failure> {
-        let device = self.tags.device();
-        let size = if ops::is_cpu(&device) { 2048 } else { 16_384 };
+        let size = if ops::is_cpu(&self.tags.device()) { 2048 } else { 16_384 };
         let (mut pairs, mut predicted) = (pairs, Vec::new());
         loop {
-            let batch: Vec<_> = pairs.by_ref().take(size).collect();
-            if batch.is_empty() {
+            let batch = self.pairs(pairs.by_ref().take(size));
+            if batch.students.members() == 0 {
                 return Ok(predicted);
             }
-            let students = indices(batch.iter().map(|pair| pair.0), &device);
-            let questions = indices(batch.iter().map(|pair| pair.1), &device);
-            predicted.extend(read(sigmoid(self.logits(&students, &questions, &mut |_, _| None))).await?);
+            predicted.extend(read(sigmoid(self.logits(&batch, &mut |_, _| None))).await?);
         }
     }
 
     /// Every student's proficiency vector.
     pub async fn proficiencies(&self) -> Result<Matrix, Failure> {
-        let students = indices(0..self.parts[&Part::Students].dims()[0] as u32, &self.tags.device());
-        Ok(Matrix { columns: self.tags.dims()[1], values: read(self.proficiency(&students)).await? })
+        Ok(Matrix { columns: self.tags.dims()[1], values: read(self.proficiency(|table| table)).await? })
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use burn::tensor::{Int, Tensor};
+use burn::tensor::Tensor;
 use rand::{RngExt, seq::SliceRandom};
 
 use super::{
     Network, Rng,
-    forward::Dropout,
+    forward::{Dropout, Pairs},
     init::{BORROWED_LAYER, PLAIN_LAYERS},
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     exam::Answer,
     model::{
         Failure,
-        ops::{self, Real, chain, fuse, indices, read, vector},
+        ops::{self, Real, chain, fuse, read, vector},
     },
 };
 
@@ -59,19 +59,19 @@ impl Adam {
         }
     }
 
-    /// One step on a batch that stands for `scale` times as many answers. Returns its summed loss.
-    fn step(&mut self, network: &mut Network, batch: &Batch, scale: f32, rate: f32, dropout: Dropout<'_>) -> Tensor<1> {
+    /// One step on a batch that stands for `scale` times as many answers. Returns their losses.
+    fn step(&mut self, network: &mut Network, batch: &Batch, scale: f32, rate: f32, dropout: Dropout<'_>) -> Tensor<2> {
         let mut tracked = network.clone();
         for (part, value) in &mut tracked.parts {
             *value = value.clone().autodiff().set_require_grad(self.moments.contains_key(part));
         }
-        let loss = chain(tracked.logits(&batch.students, &batch.questions, dropout), |x| {
+        let loss = chain(tracked.logits(&batch.pairs, dropout), |x| {
             fuse!([x, y = batch.shares] => {
                 let p = x.sigmoid();
                 [x.at_least(0.0) - x * y - p.at_least(1.0 - p).ln(), p - y]
             })
         });
-        let loss = loss.sum();
+
         let mut gradients = loss.backward();
 
         self.steps += 1;
@@ -93,8 +93,7 @@ impl Adam {
 }
 
 struct Batch {
-    students: Tensor<1, Int>,
-    questions: Tensor<1, Int>,
+    pairs: Pairs,
     shares: Tensor<2>,
 }
 
@@ -102,8 +101,7 @@ impl Batch {
     fn new(answers: &[Answer], network: &Network) -> Self {
         let device = network.tags.device();
         Self {
-            students: indices(answers.iter().map(|answer| answer.student), &device),
-            questions: indices(answers.iter().map(|answer| answer.question), &device),
+            pairs: network.pairs(answers.iter().map(|answer| (answer.student, answer.question))),
             shares: vector(answers.iter().map(|answer| answer.share).collect(), &device).reshape([answers.len(), 1]),
         }
     }
@@ -190,7 +188,7 @@ impl Trainer {
             if losses.len() == between_reports || step == steps {
                 let answers = losses.len() * self.batch;
                 let total = losses.drain(..).reduce(Tensor::add).expect("a step was taken");
-                report(step as f32 / steps as f32, read(total).await?[0] / answers as f32);
+                report(step as f32 / steps as f32, read(total).await?.iter().sum::<f32>() / answers as f32);
             }
         }
         Ok(())

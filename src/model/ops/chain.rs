@@ -1,4 +1,6 @@
-//! Joins a fused formula to automatic differentiation.
+//! Joins the operations of this module to automatic differentiation.
+
+use std::{fmt, sync::Arc};
 
 #[cfg(feature = "gpu")]
 use burn::backend::Cube;
@@ -16,45 +18,88 @@ use burn::{
     tensor::Tensor,
 };
 
+use super::{Groups, fuse};
+
 /// An element-wise function of `x`. `formula` takes plain numbers, and gives the function's
 /// value and its derivative.
 pub fn chain(x: Tensor<2>, formula: impl FnOnce(Tensor<2>) -> [Tensor<2>; 2]) -> Tensor<2> {
     let [value, slope] = formula(x.clone().without_autodiff());
+    derive(x, value, move |gradient| fuse!([gradient, slope] => [gradient * slope]))
+}
+
+/// For each member, its group's row of the table.
+pub fn rows(table: Tensor<2>, groups: &Arc<Groups>) -> Tensor<2> {
+    let ([value], groups) = (groups.spread([&table.clone().without_autodiff()]), groups.clone());
+    derive(table, value, move |gradient| groups.sum([&gradient]))
+}
+
+/// Records that `value` came from `x`. `backward` turns the gradient of one into that of the other.
+fn derive(
+    x: Tensor<2>,
+    value: Tensor<2>,
+    backward: impl Fn(Tensor<2>) -> [Tensor<2>; 1] + Send + Sync + 'static,
+) -> Tensor<2> {
     if !x.is_autodiff() {
         return value;
     }
-    let [x, value, slope] = [x, value.autodiff(), slope.autodiff()].map(Tensor::into_dispatch);
-    Tensor::from_dispatch(<Dispatch as Chain>::chain(x, value, slope))
+    let rule = Rule(Arc::new(backward));
+    Tensor::from_dispatch(<Dispatch as Derive>::derive(x.into_dispatch(), value.autodiff().into_dispatch(), rule))
+}
+
+#[derive(Clone)]
+struct Rule(Arc<dyn Fn(Tensor<2>) -> [Tensor<2>; 1] + Send + Sync>);
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Rule")
+    }
 }
 
 #[backend_extension(Autodiff, Flex, Cube: cfg(feature = "gpu"))]
-trait Chain: Backend {
-    fn chain(x: FloatTensor<Self>, value: FloatTensor<Self>, slope: FloatTensor<Self>) -> FloatTensor<Self> {
-        drop((x, slope));
+trait Derive: Backend {
+    fn derive(x: FloatTensor<Self>, value: FloatTensor<Self>, rule: Rule) -> FloatTensor<Self> {
+        drop((x, rule));
         value
     }
 }
 
-impl Chain for Flex {}
+/// A back end that computes, where `Autodiff` only records.
+trait Computes: Backend {
+    fn apply(rule: &Rule, gradient: FloatTensor<Self>) -> FloatTensor<Self>;
+}
 
+macro_rules! computes {
+    ($backend:ty) => {
+        impl Derive for $backend {}
+
+        impl Computes for $backend {
+            fn apply(rule: &Rule, gradient: FloatTensor<Self>) -> FloatTensor<Self> {
+                let [gradient] = rule.0(Tensor::from_primitive::<Self>(gradient));
+                gradient.try_into_primitive::<Self>().expect("a rule stays on its device")
+            }
+        }
+    };
+}
+
+computes!(Flex);
 #[cfg(feature = "gpu")]
-impl Chain for Cube {}
+computes!(Cube);
 
 #[derive(Debug)]
-struct TimesSlope;
+struct ByRule;
 
-impl<B: Backend> Backward<B, 1> for TimesSlope {
-    type State = FloatTensor<B>;
+impl<B: Computes> Backward<B, 1> for ByRule {
+    type State = Rule;
 
-    fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
-        unary::<B, _>(ops.parents, ops.node, grads, |grad| B::float_mul(ops.state, grad));
+    fn backward(self, ops: Ops<Rule, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
+        unary::<B, _>(ops.parents, ops.node, grads, |gradient| B::apply(&ops.state, gradient));
     }
 }
 
-impl<B: Backend, C: CheckpointStrategy> Chain for Autodiff<B, C> {
-    fn chain(x: FloatTensor<Self>, value: FloatTensor<Self>, slope: FloatTensor<Self>) -> FloatTensor<Self> {
-        match <TimesSlope as Backward<B, 1>>::prepare::<C>(TimesSlope, [x.node()]).compute_bound().stateful() {
-            OpsKind::Tracked(step) => step.finish(slope.into_primitive(), value.into_primitive()),
+impl<B: Computes, C: CheckpointStrategy> Derive for Autodiff<B, C> {
+    fn derive(x: FloatTensor<Self>, value: FloatTensor<Self>, rule: Rule) -> FloatTensor<Self> {
+        match <ByRule as Backward<B, 1>>::prepare::<C>(ByRule, [x.node()]).compute_bound().stateful() {
+            OpsKind::Tracked(step) => step.finish(rule, value.into_primitive()),
             OpsKind::UnTracked(step) => step.finish(value.into_primitive()),
         }
     }

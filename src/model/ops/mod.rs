@@ -3,13 +3,16 @@
 
 mod chain;
 pub mod fused;
+mod lanes;
 mod sparse;
+#[cfg(feature = "gpu")]
+mod webgpu;
 
 use burn::{
-    backend::{DispatchTensorKind, flex::FlexTensor},
-    tensor::{Device, Int, Tensor, TensorData},
+    backend::{Flex, flex::FlexTensor},
+    tensor::{Device, Tensor, TensorData},
 };
-pub use chain::chain;
+pub use chain::{chain, rows};
 pub use fused::Real;
 pub(crate) use fused::fuse;
 pub use sparse::{Groups, Sparse};
@@ -21,12 +24,6 @@ pub fn vector(values: Vec<f32>, device: &Device) -> Tensor<1> {
     Tensor::from_data(TensorData::new(values, shape), device)
 }
 
-pub fn indices(values: impl Iterator<Item = u32>, device: &Device) -> Tensor<1, Int> {
-    let values: Vec<i32> = values.map(|value| value as i32).collect();
-    let shape = [values.len()];
-    Tensor::from_data(TensorData::new(values, shape), device)
-}
-
 /// Copies a tensor to the host. Anything but finite numbers means that the training diverged.
 pub async fn read<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>, Failure> {
     let data = tensor.into_data_async().await.map_err(|error| Failure::Device(error.to_string()))?;
@@ -34,15 +31,24 @@ pub async fn read<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>, Failure
     if values.iter().all(|value| value.is_finite()) { Ok(values) } else { Err(Failure::Diverged) }
 }
 
-/// A tensor's numbers in row order, if it lives on the CPU.
+/// Calls `step` with `0..N`, with no loop. A build for size unrolls nothing, and a loop would keep a
+/// formula's values in memory where they belong in registers.
+#[inline(always)]
+fn unrolled<const N: usize>(mut step: impl FnMut(usize)) {
+    const { assert!(N <= 18) };
+    macro_rules! steps {
+        ($($at:literal)+) => { $(if $at < N { step($at) })+ };
+    }
+    steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17);
+}
+
+/// A tensor's numbers in row order, on the CPU.
 struct OnCpu(FlexTensor);
 
 impl OnCpu {
-    fn new<const D: usize>(tensor: &Tensor<D>) -> Option<Self> {
-        #[allow(irrefutable_let_patterns, reason = "the CPU is the only back end of some builds")]
-        let DispatchTensorKind::Flex(inner) = tensor.clone().into_dispatch().kind else { return None };
-        let inner = inner.float();
-        Some(Self(if inner.as_slice::<f32>().is_some() { inner } else { inner.to_contiguous() }))
+    fn new<const D: usize>(tensor: &Tensor<D>) -> Self {
+        let inner = tensor.clone().try_into_primitive::<Flex>().expect("the tensor is on the CPU");
+        Self(if inner.as_slice::<f32>().is_some() { inner } else { inner.to_contiguous() })
     }
 
     fn values(&self) -> &[f32] {

@@ -1,153 +1,149 @@
-//! Sparse products, whose cost follows the number of answers. The CPU scatters; a GPU, which
-//! scatters one element at a time, gathers into padded rows and sums them.
+//! Sparse products, whose cost follows the number of answers. They act on vectors, or on the rows
+//! of matrices.
 
 use std::array;
+#[cfg(feature = "gpu")]
+use std::sync::OnceLock;
 
-use burn::tensor::{Device, Int, Tensor};
+use burn::tensor::{Tensor, TensorData};
 
-use super::{OnCpu, indices, is_cpu, vector};
+#[cfg(feature = "gpu")]
+use super::webgpu::sparse::Rounds;
+use super::{OnCpu, unrolled};
 
 /// A row, a column and a weight.
 pub type Link = (u32, u32, f32);
 
-/// A sparse matrix as rounds of gather, weigh and sum.
-pub struct Padded(Vec<(Tensor<1, Int>, Tensor<2>)>);
+/// One way through a sparse matrix. A GPU is sent the links when it first needs them.
+struct Direction {
+    rows: usize,
+    #[cfg(feature = "gpu")]
+    on_gpu: OnceLock<Rounds>,
+}
 
-impl Padded {
-    fn new(rows: usize, mut links: Vec<Link>, device: &Device) -> Self {
-        links.sort_by_key(|link| link.0);
-        let mut rounds = Vec::new();
-        loop {
-            let longest = links.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).max().unwrap_or(1);
-            let width = longest.min((2 * links.len() / rows).clamp(4, 256));
-            let (mut slots, mut partial_sums) = (Vec::new(), Vec::new());
-            let mut rest = &links[..];
-            for row in 0..rows as u32 {
-                let own = rest.split_off(..rest.partition_point(|link| link.0 <= row)).unwrap_or_default();
-                for part in own.chunks(width).chain(own.is_empty().then_some(own)) {
-                    partial_sums.push((row, partial_sums.len() as u32, 1.0));
-                    slots.extend(part);
-                    slots.resize(partial_sums.len() * width, (row, 0, 0.0));
-                }
-            }
-            let weights =
-                vector(slots.iter().map(|slot| slot.2).collect(), device).reshape([partial_sums.len(), width]);
-            rounds.push((indices(slots.iter().map(|slot| slot.1), device), weights));
-            if partial_sums.len() == rows {
-                return Self(rounds);
-            }
-            links = partial_sums;
+impl Direction {
+    fn new(rows: usize) -> Self {
+        Self {
+            rows,
+            #[cfg(feature = "gpu")]
+            on_gpu: OnceLock::new(),
         }
     }
 
-    fn times(&self, x: &Tensor<1>) -> Tensor<1> {
-        self.0.iter().fold(x.clone(), |x, (columns, weights)| {
-            (x.select(0, columns.clone()).reshape(weights.dims()) * weights.clone()).sum_dim(1).flatten(0, 1)
-        })
-    }
-}
-
-/// Adds up `N` vectors at once along `(to, from, weight)` links.
-fn scatter<const N: usize>(x: [&Tensor<1>; N], size: usize, links: impl Iterator<Item = Link>) -> [Tensor<1>; N] {
-    let stored = x.map(|x| OnCpu::new(x).expect("a CPU matrix meets CPU vectors"));
-    let count = stored[0].values().len();
-    let values: [&[f32]; N] = array::from_fn(|at| &stored[at].values()[..count]);
-    let mut sums = vec![[0.0; N]; size];
-    for (to, from, weight) in links {
-        for (sum, values) in sums[to as usize].iter_mut().zip(&values) {
-            *sum += weight * values[from as usize];
+    /// Adds up the rows of `N` tensors at once along `(to, from, weight)` links.
+    #[inline(never)]
+    fn times<const D: usize, const N: usize>(
+        &self,
+        x: [&Tensor<D>; N],
+        links: impl Iterator<Item = Link> + Clone,
+    ) -> [Tensor<D>; N] {
+        #[cfg(feature = "gpu")]
+        if !super::is_cpu(&x[0].device()) {
+            return self.on_gpu.get_or_init(|| Rounds::new(self.rows, links, x[0])).times(x);
         }
+        let (stored, width) = (x.map(OnCpu::new), width(x[0]));
+        let count = stored[0].values().len();
+        let values: [&[f32]; N] = array::from_fn(|at| &stored[at].values()[..count]);
+        let mut sums = vec![[0.0; N]; self.rows * width];
+        for (to, from, weight) in links {
+            let (to, from) = (to as usize * width, from as usize * width);
+            for (sums, from) in sums[to..to + width].iter_mut().zip(from..) {
+                unrolled::<N>(
+                    #[inline(always)]
+                    |at| sums[at] += weight * values[at][from],
+                );
+            }
+        }
+        array::from_fn(|at| self.tensor(sums.iter().map(|sum| sum[at]).collect(), x[at]))
     }
-    array::from_fn(|at| vector(sums.iter().map(|sum| sum[at]).collect(), &x[at].device()))
+
+    fn tensor<const D: usize>(&self, values: Vec<f32>, like: &Tensor<D>) -> Tensor<D> {
+        let mut dims = like.dims();
+        dims[0] = self.rows;
+        Tensor::from_data(TensorData::new(values, dims), &like.device())
+    }
 }
 
-pub enum Sparse {
-    Cpu { shape: [usize; 2], links: Vec<Link> },
-    Gpu { forward: Padded, backward: Padded },
+/// For a vector this is known when compiling, which leaves its loops nothing to do for each row.
+#[inline(always)]
+fn width<const D: usize>(x: &Tensor<D>) -> usize {
+    if D == 1 { 1 } else { x.dims()[1..].iter().product() }
+}
+
+pub struct Sparse {
+    links: Vec<Link>,
+    forward: Direction,
+    backward: Direction,
 }
 
 impl Sparse {
-    pub fn new(shape: [usize; 2], links: Vec<Link>, device: &Device) -> Self {
-        if is_cpu(device) { Self::Cpu { shape, links } } else { Self::padded(shape, links, device) }
-    }
-
-    fn padded([rows, columns]: [usize; 2], links: Vec<Link>, device: &Device) -> Self {
-        let transposed = links.iter().map(|&(row, column, weight)| (column, row, weight)).collect();
-        Self::Gpu { forward: Padded::new(rows, links, device), backward: Padded::new(columns, transposed, device) }
+    pub fn new([rows, columns]: [usize; 2], links: Vec<Link>) -> Self {
+        Self { links, forward: Direction::new(rows), backward: Direction::new(columns) }
     }
 
     /// `M x`, for each `x`.
     pub fn forward<const N: usize>(&self, x: [&Tensor<1>; N]) -> [Tensor<1>; N] {
-        match self {
-            Self::Cpu { shape, links } => scatter(x, shape[0], links.iter().copied()),
-            Self::Gpu { forward, .. } => x.map(|x| forward.times(x)),
-        }
+        self.forward.times(x, self.links.iter().copied())
     }
 
     /// `M' x`, for each `x`.
     pub fn backward<const N: usize>(&self, x: [&Tensor<1>; N]) -> [Tensor<1>; N] {
-        match self {
-            Self::Cpu { shape, links } => scatter(x, shape[1], links.iter().map(|link| (link.1, link.0, link.2))),
-            Self::Gpu { backward, .. } => x.map(|x| backward.times(x)),
-        }
+        self.backward.times(x, self.links.iter().map(|&(row, column, weight)| (column, row, weight)))
     }
 }
 
 /// Members that each belong to one group, as answers do to questions.
-#[allow(clippy::large_enum_variant, reason = "there are a few for each block of answers")]
-pub enum Groups {
-    Cpu { count: usize, of: Vec<u32> },
-    Gpu { of: Tensor<1, Int>, sums: Padded },
+pub struct Groups {
+    of: Vec<u32>,
+    to_members: Direction,
+    to_groups: Direction,
 }
 
 impl Groups {
-    pub fn new(count: usize, of: Vec<u32>, device: &Device) -> Self {
-        if is_cpu(device) {
-            return Self::Cpu { count, of };
-        }
-        let links = of.iter().zip(0..).map(|(&group, member)| (group, member, 1.0)).collect();
-        Self::Gpu { of: indices(of.into_iter(), device), sums: Padded::new(count, links, device) }
+    pub fn new(count: usize, of: Vec<u32>) -> Self {
+        Self { to_members: Direction::new(of.len()), to_groups: Direction::new(count), of }
+    }
+
+    pub fn members(&self) -> usize {
+        self.of.len()
     }
 
     /// Gives each member its group's value.
-    pub fn spread<const N: usize>(&self, x: [&Tensor<1>; N]) -> [Tensor<1>; N] {
-        x.map(|x| match self {
-            Self::Cpu { of, .. } => {
-                let stored = OnCpu::new(x).expect("CPU groups meet CPU vectors");
-                let values = stored.values();
-                vector(of.iter().map(|&group| values[group as usize]).collect(), &x.device())
-            }
-            Self::Gpu { of, .. } => x.clone().select(0, of.clone()),
+    #[inline(never)]
+    pub fn spread<const D: usize, const N: usize>(&self, x: [&Tensor<D>; N]) -> [Tensor<D>; N] {
+        if D > 1 || !super::is_cpu(&x[0].device()) {
+            return self.to_members.times(x, self.of.iter().zip(0..).map(|(&group, member)| (member, group, 1.0)));
+        }
+        x.map(|x| {
+            let stored = OnCpu::new(x);
+            let values = stored.values();
+            self.to_members.tensor(self.of.iter().map(|&group| values[group as usize]).collect(), x)
         })
     }
 
     /// Gives each group the sum of its members' values.
-    pub fn sum<const N: usize>(&self, x: [&Tensor<1>; N]) -> [Tensor<1>; N] {
-        match self {
-            Self::Cpu { count, of } => scatter(x, *count, of.iter().zip(0..).map(|(&to, from)| (to, from, 1.0))),
-            Self::Gpu { sums, .. } => x.map(|x| sums.times(x)),
-        }
+    pub fn sum<const D: usize, const N: usize>(&self, x: [&Tensor<D>; N]) -> [Tensor<D>; N] {
+        self.to_groups.times(x, self.of.iter().zip(0..).map(|(&group, member)| (group, member, 1.0)))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use burn::tensor::Device;
     use futures::executor::block_on;
 
     use super::*;
-    use crate::model::ops::read;
+    use crate::model::ops::{read, vector};
 
     #[test]
-    fn gathering_equals_scattering_with_empty_and_very_long_rows() {
-        let device = Device::flex();
-        let links: Vec<Link> =
-            (0..300).map(|n| (if n % 7 == 0 { n % 40 } else { 3 }, n % 53, (n % 5) as f32)).collect();
-        let [plain, padded] = [Sparse::new, Sparse::padded].map(|build| build([90, 60], links.clone(), &device));
-        let [x, y] = [60, 90].map(|size| vector((0..size).map(|n| n as f32 - 9.0).collect(), &device));
-        let products =
-            |matrix: &Sparse| [matrix.forward([&x]), matrix.backward([&y])].map(|[p]| block_on(read(p)).unwrap());
-        assert_eq!(products(&plain), products(&padded));
-        let row: f32 = links.iter().filter(|link| link.0 == 3).map(|link| link.2 * (link.1 as f32 - 9.0)).sum();
-        assert_eq!(products(&plain)[0][3], row);
+    fn products_match_those_worked_by_hand() {
+        let tensor = |values: &[f32]| vector(values.to_vec(), &Device::flex());
+        let matrix = Sparse::new([3, 2], vec![(0, 1, 2.0), (2, 0, 0.5), (0, 0, 1.0)]);
+        let products = [matrix.forward([&tensor(&[4.0, 3.0])]), matrix.backward([&tensor(&[1.0, 9.0, 6.0])])];
+        assert_eq!(products.map(|[p]| block_on(read(p)).unwrap()), [vec![10.0, 0.0, 2.0], vec![4.0, 2.0]]);
+
+        let (groups, table) = (Groups::new(3, vec![2, 0, 2]), tensor(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]).reshape([3, 2]));
+        let products = [groups.spread([&table]), groups.sum([&table])].map(|[p]| block_on(read(p)).unwrap());
+        assert_eq!(products, [[5.0, 6.0, 1.0, 2.0, 5.0, 6.0], [3.0, 4.0, 0.0, 0.0, 6.0, 8.0]]);
     }
 }

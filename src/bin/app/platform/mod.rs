@@ -46,3 +46,9 @@ pub fn focus(id: &str) {
         let _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
     }
 }
+
+/// A number as the user typed it. The browser reads it, so the page need not fetch a parser.
+pub fn number(text: &str) -> Option<f32> {
+    let number = JsValue::from(text.replace(',', ".")).unchecked_into_f64() as f32;
+    (number.is_finite() && !text.is_empty()).then_some(number)
+}

@@ -133,7 +133,7 @@ impl Pool {
         let listener = |progress| (self.tell)(News::Progress { request, on_gpu, progress });
         listener(Progress { done: 0.0, loss: None });
         let worker = place.worker().await?;
-        let outcome = worker.run(request.clone(), file, &listener).await;
+        let outcome = worker.run(request, file, &listener).await;
         worker.reusable &= !on_gpu || outcome.is_ok();
         outcome.inspect(|_| listener(Progress { done: 1.0, loss: None }))
     }

@@ -4,13 +4,12 @@ use futures::{StreamExt, channel::mpsc};
 use gloo::{
     events::{EventListener, EventListenerOptions},
     file::{Blob, ObjectUrl},
-    timers::future::TimeoutFuture,
 };
 use leptos::prelude::window;
-use serde::Serialize;
+
 use tlcd::protocol::{
     BUILD, Failure, Outcome, Progress, Request,
-    wire::{self, Header, Message, Shelves},
+    wire::{self, Header, Joiner, Message},
 };
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Url, WorkerOptions, WorkerType};
@@ -94,36 +93,30 @@ impl Worker {
         }
     }
 
-    fn post(&self, header: &Header, body: &impl Serialize, file: Option<&Blob>) -> Result<(), Failure> {
-        let (message, transfer) = wire::pack(header, body, file.map(AsRef::as_ref));
-        self.inner.post_message_with_transfer(&message, &transfer).map_err(crashed)
-    }
-
     /// `file` is read by the worker, and takes the place of a `Read` stage's bytes.
     pub async fn run(
         &mut self,
-        mut request: Request,
+        request: &Request,
         file: Option<&Blob>,
         listener: &dyn Fn(Progress),
     ) -> Result<Reply, Failure> {
         self.reusable = false;
-        // Each copy gets a task of its own, so that the page can respond in between.
-        for piece in Shelves::of_request(&mut request).take() {
-            TimeoutFuture::new(0).await;
-            self.post(&Header::Piece, &piece, None)?;
+        for message in wire::pack(&Header::Run, request, file.map(AsRef::as_ref)) {
+            self.inner.post_message_with_transfer(&message.data, &message.transfer).map_err(crashed)?;
+            // The answer comes in a task of its own and, unlike a timer, is not delayed in a hidden tab.
+            if !message.is_last {
+                self.next().await?;
+            }
         }
-        TimeoutFuture::new(0).await;
-        self.post(&Header::Run, &request, file)?;
-        let mut pieces = Vec::new();
+        let mut slices = Joiner::default();
         loop {
             let message = self.next().await?;
             match message.header {
                 Header::Progress(progress) => listener(progress),
-                Header::Piece => pieces.push(message.body()?),
+                Header::Slice => message.add_to(&mut slices)?,
                 Header::Done { memory } => {
                     self.reusable = memory < MOST_MEMORY;
-                    let mut outcome = message.body::<Result<_, _>>()??;
-                    Shelves::of_outcome(&mut outcome).put_back(pieces);
+                    let outcome = message.body::<Result<_, _>>(slices)??;
                     return Ok(Reply { outcome, file: message.file.map(Blob::from) });
                 }
                 _ => return Err(Failure::OtherBuild),

@@ -68,6 +68,6 @@ impl App {
             }
             None => drop(owners.insert(title.to_owned(), title.rsplit('/').next().unwrap_or(title).to_owned())),
         });
-        self.revise();
+        self.reassemble();
     }
 }

@@ -143,12 +143,7 @@ pub fn recall_columns(app: App, sheets: &[Sheet]) -> bool {
     for sheet in sheets.iter().filter(|_| !all.is_empty()) {
         if let Some(known) = headings(sheet).and_then(|own| all.iter().find(|known| known.headings == own)) {
             app.choices.write().entry(sheet.title()).or_default().roles = known.roles.iter().copied().collect();
-            app.tell(tr!(
-                app.lang(),
-                "{}: your column choices from last time are restored.",
-                "{}：已恢复上次的列设置。",
-                sheet.title()
-            ));
+            app.tell(app.say("Your column choices from last time are restored.", "已恢复上次的列设置。"));
             found = true;
         }
     }

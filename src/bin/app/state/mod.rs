@@ -1,5 +1,6 @@
 //! Everything the page knows, and what the user can do to it.
 
+mod assembling;
 mod editing;
 mod exporting;
 mod keeping;
@@ -9,12 +10,14 @@ mod running;
 
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use leptos::{ev, prelude::*, task::spawn_local};
 pub use reading::Entry;
 pub use running::{Job, Lane};
 use tlcd::{
     diagnosis::{Results, Settings, Share, calibration::Calibration, comparison::Comparison},
-    exam::{self, Assembly, Choices, Corrections, Note, Paper, Roster, Sheet, Subject},
+    exam::{Assembly, Choices, Corrections, Note, Paper, Roster, Sheet, Subject},
     protocol::{Project, plan::Cache},
     report::Language,
 };
@@ -56,7 +59,8 @@ pub struct App {
     pub route: RwSignal<Route>,
     pub notices: RwSignal<Vec<Notice>>,
 
-    pub files: RwSignal<Vec<Entry>>,
+    /// By name, in the order of adding.
+    pub files: RwSignal<IndexMap<String, Entry, RandomState>>,
     /// Subjects that came from a project file, which does not keep their source files.
     pub saved: RwSignal<Vec<Subject>>,
     /// By sheet title: how to read it, and the subject that the user gave it to.
@@ -67,7 +71,8 @@ pub struct App {
     pub calibration: RwSignal<Option<Arc<Calibration>>>,
     pub settings: RwSignal<Settings>,
     pub pass: RwSignal<Share>,
-    pub assembly: Memo<Arc<Assembly>>,
+    pub assembly: RwSignal<Arc<Assembly>>,
+    pending: RwSignal<assembling::Pending>,
     pub checked: Memo<Arc<Vec<Checked>>>,
     /// Counts the changes that make results out of date.
     pub revision: RwSignal<u32>,
@@ -98,21 +103,11 @@ fn derived<T: Send + Sync + 'static>(compute: impl Fn() -> T + Send + Sync + 'st
     Memo::new_with_compare(move |_| Arc::new(compute()), |_, _| true)
 }
 
-fn assemble(saved: &[Subject], files: &[Entry], owners: &BTreeMap<String, String>) -> Assembly {
-    let given = |sheet: &Sheet| Sheet {
-        subject: owners.get(&sheet.title()).or(sheet.subject.as_ref()).cloned(),
-        ..sheet.clone()
-    };
-    let sheets: Vec<Sheet> = files.iter().flat_map(|entry| entry.sheets.iter().map(given)).collect();
-    exam::assemble(saved, &sheets.iter().collect::<Vec<_>>())
-}
-
 impl App {
     pub fn start() -> Self {
         let browser_language = Language::from_tag(&window().navigator().language().unwrap_or_default());
-        let (files, saved, owners): (RwSignal<Vec<Entry>>, RwSignal<Vec<Subject>>, RwSignal<_>) = Default::default();
-        let (corrections, calibration): (RwSignal<_>, RwSignal<_>) = Default::default();
-        let assembly = derived(move || assemble(&saved.read(), &files.read(), &owners.read()));
+        let (assembly, corrections, calibration): (RwSignal<Arc<Assembly>>, RwSignal<_>, RwSignal<_>) =
+            Default::default();
         let checked = derived(move || {
             let project = Project {
                 subjects: assembly.read().subjects.clone(),
@@ -120,22 +115,23 @@ impl App {
                 calibration: calibration.get(),
                 ..Project::default()
             };
-            project.papers().into_iter().map(|paper| Checked { notes: project.check(&paper), paper }).collect()
+            project.checked().into_iter().map(|(paper, notes)| Checked { paper, notes }).collect()
         });
         let app = Self {
             language: RwSignal::new(store::get("language").unwrap_or(browser_language)),
             route: RwSignal::new(Route::current()),
             notices: RwSignal::default(),
-            files,
-            saved,
+            files: RwSignal::default(),
+            saved: RwSignal::default(),
             choices: RwSignal::default(),
-            owners,
+            owners: RwSignal::default(),
             corrections,
             history: RwSignal::default(),
             calibration,
             settings: RwSignal::default(),
             pass: RwSignal::new(Share::DEFAULT_PASS),
             assembly,
+            pending: RwSignal::default(),
             checked,
             revision: RwSignal::default(),
             job: RwSignal::default(),
@@ -207,7 +203,14 @@ impl App {
     }
 
     pub fn is_reading(self) -> bool {
-        self.files.read().iter().any(|entry| entry.reading)
+        self.is_merging() || self.files.read().values().rev().any(|entry| entry.reading)
+    }
+
+    /// The table with this title.
+    pub fn sheet(self, title: &str) -> Option<Arc<Sheet>> {
+        let files = self.files.read();
+        let holders = files.iter().filter(|(name, _)| title.starts_with(*name));
+        holders.flat_map(|(_, entry)| &entry.sheets).find(|sheet| sheet.title() == title).cloned()
     }
 
     pub fn is_empty(self) -> bool {

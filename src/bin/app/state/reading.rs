@@ -1,7 +1,15 @@
 //! Adding, re-reading and removing files.
 
-use std::sync::Arc;
+use std::{
+    mem::take,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+};
 
+use foldhash::HashSet;
+use futures::{StreamExt, stream};
 use gloo::file::Blob;
 use leptos::{prelude::*, task::spawn_local};
 use tlcd::{
@@ -13,15 +21,19 @@ use tlcd::{
 use super::{App, Shown, memory};
 use crate::route::View;
 
+/// Enough reads to keep every worker busy.
+const AT_ONCE: usize = 12;
+
 /// A file on the page. Its bytes stay with the browser, and only workers read them.
-#[derive(Clone)]
+#[derive(Default)]
 pub struct Entry {
-    pub name: String,
-    pub sheets: Arc<Vec<Sheet>>,
+    pub sheets: Vec<Arc<Sheet>>,
     pub reading: bool,
     /// Whether it is a project that waits for its passphrase.
     pub locked: bool,
-    /// Counts reads, so that a slow one cannot overwrite a later one.
+    /// Whether it has been read, and is in no subject yet.
+    pub(super) is_new: bool,
+    /// The number of its latest read, so that a slow one cannot overwrite a later one.
     turn: u32,
 }
 
@@ -29,15 +41,13 @@ impl App {
     /// Whether a new file of this name takes the place of an earlier one. It may be a corrected copy,
     /// which should, or another exam, which must not inherit the earlier one's tags.
     fn replaces(self, name: &str) -> bool {
-        let files = self.files.get_untracked();
-        let Some(old) = files.iter().find(|entry| entry.name == name) else { return true };
+        let Some(sheets) = self.files.read_untracked().get(name).map(|old| old.sheets.clone()) else { return true };
         let question = tr!(
             self.lang(),
             "{name} is already here. Replace it and keep its tags? Cancel adds this one beside it.",
             "已有同名文件 {name}。是否替换并保留其标注？选择“取消”则作为另一个文件添加。"
         );
-        old.sheets.iter().all(|sheet| sheet.error().is_some())
-            || window().confirm_with_message(&question).unwrap_or(false)
+        sheets.iter().all(|sheet| sheet.error().is_some()) || window().confirm_with_message(&question).unwrap_or(false)
     }
 
     pub fn add(self, files: Vec<(String, Blob)>) {
@@ -45,36 +55,33 @@ impl App {
             // Made-up marks must never lend to real students.
             self.clear();
         }
-        let mut names: Vec<String> = Vec::new();
+        let (mut names, mut added) = (Vec::new(), HashSet::default());
         for (given, blob) in files {
-            let is_free = |name: &String| self.files.read_untracked().iter().all(|entry| entry.name != *name);
-            let name = if !names.contains(&given) && self.replaces(&given) {
+            let name = if !added.contains(&given) && self.replaces(&given) {
                 given
             } else {
-                (2..).map(|copy| format!("{copy}/{given}")).find(is_free).unwrap_or_default()
+                self.unused_name(|copy| format!("{}/{given}", copy + 1))
             };
             let mut entries = self.files.write();
-            let old = entries.iter().position(|entry| entry.name == name).map(|at| entries.remove(at));
-            if old.is_some() {
+            if entries.shift_remove(&name).is_some() {
+                self.pending.write().change = true;
                 self.choices.write().retain(|title, _| !title.starts_with(&name));
             }
             self.blobs.write_value().insert(name.clone(), blob);
-            entries.push(Entry {
-                name: name.clone(),
-                sheets: Arc::default(),
-                reading: true,
-                locked: false,
-                turn: old.map_or(0, |old| old.turn),
-            });
+            entries.insert(name.clone(), Entry::default());
+            added.insert(name.clone());
             names.push(name);
         }
-        names.into_iter().for_each(|name| self.read(name, None));
+        self.read(names, None);
+    }
+
+    fn unused_name(self, numbered: impl Fn(usize) -> String) -> String {
+        (1..).map(numbered).find(|name| !self.files.read_untracked().contains_key(name)).unwrap_or_default()
     }
 
     pub fn add_pasted(self, text: &str) {
-        let name = |number: usize| format!("{} {number}.tsv", self.say("Pasted", "粘贴"));
-        let unused = (1..).map(name).find(|name| self.files.read_untracked().iter().all(|entry| entry.name != *name));
-        self.add(vec![(unused.unwrap_or_default(), Blob::new(text))]);
+        let name = self.unused_name(|number| format!("{} {number}.tsv", self.say("Pasted", "粘贴")));
+        self.add(vec![(name, Blob::new(text))]);
     }
 
     /// The sample school's zip, to add to the page or to download.
@@ -91,94 +98,94 @@ impl App {
         if blob.size() > limits::FILE_BYTES {
             return Ok(Contents::Sheets(vec![Sheet::refused(Note::new(name, Cause::TooLarge(Limit::FileBytes)))]));
         }
-        let stage = Read { file: File::new(name, []), choices: self.choices.get_untracked(), passphrase };
+        let all = self.choices.read_untracked();
+        let choices =
+            all.iter().filter(|(title, _)| title.starts_with(name)).map(|(title, own)| (title.clone(), own.clone()));
+        let stage = Read { file: File::new(name, []), choices: choices.collect(), passphrase };
+        drop(all);
         Read::output(self.pool().submit(stage.into(), Some(blob)).await?.outcome).ok_or(Failure::OtherBuild)
     }
 
     fn change_entry<T>(self, name: &str, change: impl FnOnce(&mut Entry) -> T) -> Option<T> {
-        self.files.write().iter_mut().find(|entry| entry.name == name).map(change)
+        self.files.write().get_mut(name).map(change)
     }
 
-    pub fn read(self, name: String, passphrase: Option<String>) {
-        let begin = |entry: &mut Entry| {
-            (entry.reading, entry.turn) = (true, entry.turn + 1);
-            (self.blobs.read_value()[&entry.name].clone(), entry.turn, entry.sheets.is_empty())
-        };
-        let Some((blob, turn, is_first)) = self.change_entry(&name, begin) else { return };
-        spawn_local(async move {
-            let contents = self.open(&name, &blob, passphrase).await;
-            if self.change_entry(&name, |entry| entry.turn == turn && std::mem::take(&mut entry.reading)) != Some(true)
-            {
-                return;
-            }
-            match contents {
-                Ok(Contents::Sheets(sheets)) => {
-                    let known = is_first && memory::recall_columns(self, &sheets);
-                    self.change_entry(&name, |entry| entry.sheets = Arc::new(sheets));
-                    self.revise();
-                    if known {
-                        self.read(name, None);
-                    }
-                    memory::recall_papers(self);
-                }
-                Ok(Contents::Project(project)) => {
-                    self.forget(&name);
-                    if self.may_discard() {
-                        self.adopt(*project);
-                    }
-                }
-                Ok(Contents::Calibration(calibration)) => {
-                    self.forget(&name);
-                    self.calibration.set(Some(calibration.into()));
-                    self.revise();
-                }
-                Err(failure) => {
-                    let locked = matches!(failure, Failure::NeedsPassphrase | Failure::WrongPassphrase);
-                    self.change_entry(&name, |entry| entry.locked = locked);
-                    if failure != Failure::NeedsPassphrase {
-                        self.warn(format!("{name}: {}", failure.explain(self.lang())));
-                    }
-                    if is_first && !locked {
-                        self.forget(&name);
-                    }
+    /// Reads files, a few at a time. The subjects are made again when no file is left to read.
+    pub fn read(self, names: Vec<String>, passphrase: Option<String>) {
+        static READS: AtomicU32 = AtomicU32::new(0);
+        let turn = READS.fetch_add(1, Ordering::Relaxed);
+        for name in &names {
+            self.change_entry(name, |entry| (entry.reading, entry.turn) = (true, turn));
+        }
+        spawn_local(
+            stream::iter(names).for_each_concurrent(AT_ONCE, move |name| self.read_one(name, turn, passphrase.clone())),
+        );
+    }
+
+    async fn read_one(self, name: String, turn: u32, passphrase: Option<String>) {
+        let Some(blob) = self.blobs.read_value().get(&name).cloned() else { return };
+        let contents = self.open(&name, &blob, passphrase).await;
+        let end =
+            |entry: &mut Entry| (entry.turn == turn && take(&mut entry.reading)).then_some(entry.sheets.is_empty());
+        let Some(is_first) = self.change_entry(&name, end).flatten() else { return };
+        match contents {
+            Ok(Contents::Sheets(sheets)) => {
+                let known = is_first && memory::recall_columns(self, &sheets);
+                let sheets = sheets.into_iter().map(Arc::new).collect();
+                self.change_entry(&name, |entry| (entry.sheets, entry.is_new) = (sheets, true));
+                self.pending.write().change = true;
+                if known {
+                    self.read(vec![name], None);
                 }
             }
-        });
+            Ok(Contents::Project(project)) => {
+                self.forget(&name);
+                if self.may_discard() {
+                    self.adopt(*project);
+                }
+            }
+            Ok(Contents::Calibration(calibration)) => {
+                self.forget(&name);
+                self.calibration.set(Some(calibration.into()));
+                self.revise();
+            }
+            Err(failure) => {
+                let locked = matches!(failure, Failure::NeedsPassphrase | Failure::WrongPassphrase);
+                self.change_entry(&name, |entry| entry.locked = locked);
+                if failure != Failure::NeedsPassphrase {
+                    self.warn(format!("{name}: {}", failure.explain(self.lang())));
+                }
+                if is_first && !locked {
+                    self.forget(&name);
+                }
+            }
+        }
+        if self.pending.read_untracked().change
+            && !self.files.read_untracked().values().rev().any(|entry| entry.reading)
+        {
+            self.reassemble();
+        }
     }
 
     /// Changes how one table is read, and reads its file again.
     pub fn choose(self, title: &str, change: impl FnOnce(&mut Choices)) {
         change(self.choices.write().entry(title.to_owned()).or_default());
-        let holds = |entry: &&Entry| entry.sheets.iter().any(|sheet| sheet.title() == title);
-        let Some(entry) = self.files.read_untracked().iter().find(holds).cloned() else { return };
-        entry
-            .sheets
-            .iter()
-            .filter(|sheet| sheet.title() == title)
-            .take(1)
-            .for_each(|sheet| memory::remember_columns(self, sheet));
-        self.read(entry.name, None);
+        let holds = |entry: &Entry| entry.sheets.iter().find(|sheet| sheet.title() == title).cloned();
+        let found = self.files.read_untracked().iter().find_map(|(name, entry)| Some((name.clone(), holds(entry)?)));
+        let Some((name, sheet)) = found else { return };
+        memory::remember_columns(self, &sheet);
+        self.read(vec![name], None);
     }
 
     fn forget(self, name: &str) {
-        self.files.write().retain(|entry| entry.name != name);
+        self.files.write().shift_remove(name);
         self.blobs.write_value().remove(name);
     }
 
     pub fn remove(self, name: &str) {
         self.forget(name);
         self.choices.write().retain(|title, _| !title.starts_with(name));
-        self.drop_orphans();
-    }
-
-    /// Forgets the corrections of subjects that have gone, so that no other file inherits them.
-    pub fn drop_orphans(self) {
-        let assembly = self.assembly.get_untracked();
-        self.corrections
-            .write()
-            .retain(|name, _| assembly.subjects.iter().any(|subject| subject.paper.subject == *name));
-        self.history.write().clear();
-        self.revise();
+        self.removed();
     }
 
     pub fn may_discard(self) -> bool {
@@ -187,14 +194,16 @@ impl App {
     }
 
     pub fn clear(self) {
+        self.files.write().clear();
         self.load(Project::default());
         self.touch();
     }
 
     fn load(self, project: Project) {
         self.cancel();
-        self.files.write().retain(|entry| entry.reading);
-        self.blobs.write_value().retain(|name, _| self.files.read_untracked().iter().any(|entry| entry.name == *name));
+        // Files that came together with a project are added to it.
+        self.files.write().retain(|_, entry| entry.reading || entry.is_new);
+        self.blobs.write_value().retain(|name, _| self.files.read_untracked().contains_key(name));
         self.choices.write().clear();
         self.owners.write().clear();
         self.history.write().clear();
@@ -203,6 +212,8 @@ impl App {
         self.lanes.write().clear();
         self.cache.set_value(Default::default());
         self.saved.set(project.subjects);
+        self.show_saved_only();
+        self.pending.write().change = !self.files.read_untracked().is_empty();
         self.corrections.set(project.corrections);
         self.settings.set(project.settings);
         self.pass.set(project.pass);

@@ -8,7 +8,7 @@ use tlcd::{
     tr,
 };
 
-use super::parts::{button, diagnose_button, empty, field, link, live, markup, nothing, pick};
+use super::parts::{button, diagnose_button, empty, field, link, live, markup, nothing, phrase, pick};
 use crate::{
     route::View,
     state::{App, Lane},
@@ -16,6 +16,7 @@ use crate::{
 
 pub fn page(app: App) -> AnyView {
     let ready = Memo::new(move |_| !app.sound().is_empty());
+    let count = Memo::new(move |_| app.lanes.read().len());
     let summary = move || {
         let names = app.lang().list(app.sound().iter().map(|paper| paper.subject.clone()), 8);
         tr!(app.lang(), "Ready: {names}. The work is done on this device.", "已就绪：{names}。全部计算都在本机完成。")
@@ -27,14 +28,14 @@ pub fn page(app: App) -> AnyView {
         view! {
             <section class="card">
                 <div class="row spread">
-                    <p>{summary}</p>
+                    <p>{phrase(summary)}</p>
                     <div class="row">
-                        {move || (app.shown.read().is_some() && app.job.read().is_none()).then(|| link(View::Overview, &[], app.say("See the results", "查看结果")))}
+                        {live(move || (app.shown.read().is_some() && app.job.read().is_none()).then(|| link(View::Overview, &[], app.say("See the results", "查看结果"))).unwrap_or_else(nothing))}
                         {cancel(app)}
                         {diagnose_button(app)}
                     </div>
                 </div>
-                <ul class="lanes"><For each=move || 0..app.lanes.read().len() key=|at| *at children=move |at| lane(app, at)/></ul>
+                <ul class="lanes">{live(move || (0..count.get()).map(|at| untrack(|| lane(app, at))).collect_view().into_any())}</ul>
             </section>
             {untrack(|| advanced(app))}
         }
@@ -64,9 +65,9 @@ fn lane(app: App, at: usize) -> AnyView {
         move || charts::sparkline(&lane.read().losses, app.say("Loss during training", "训练损失")).into_string();
     view! {
         <li>
-            <strong>{move || lane.read().subject.clone()}</strong>
+            <strong>{phrase(move || lane.read().subject.clone())}</strong>
             <progress aria-label=move || lane.read().subject.clone() value=move || lane.read().done></progress>
-            <span class="muted">{status}</span>
+            <span class="muted">{phrase(status)}</span>
             <span inner_html=curve></span>
         </li>
     }

@@ -10,7 +10,7 @@ use web_sys::{FileList, HtmlInputElement};
 
 use super::{
     check::sheet,
-    parts::{button, diagnose_button, link, live, note_list, nothing},
+    parts::{Pages, button, diagnose_button, link, live, note_list, nothing, phrase},
 };
 use crate::{
     platform,
@@ -125,13 +125,14 @@ fn found(app: App) -> AnyView {
     };
     let problems = Memo::new(move |_| app.assembly.read().problems.clone());
     let problem = move |note: Note| {
-        let fixable = app
-            .files
-            .read_untracked()
-            .iter()
-            .flat_map(|entry| entry.sheets.iter())
-            .any(|sheet| sheet.title() == note.file && !sheet.columns.is_empty());
+        let fixable = untrack(|| app.sheet(&note.file)).is_some_and(|sheet| !sheet.columns.is_empty());
         view! { <li>{note_list(app, [&note])}{fixable.then(|| sheet::preview(app, note.file.clone(), note.is_error()))}</li> }
+    };
+    let problem_pages = Pages::new(20, move || problems.read().len());
+    let pages = Pages::new(50, move || app.files.read().len());
+    let listed = move || {
+        let row = |(name, entry): (&String, &Entry)| (name.clone(), entry.reading, entry.locked);
+        app.files.read().get_range(pages.range()).into_iter().flatten().map(row).collect::<Vec<_>>()
     };
     let start_again = move || {
         if app.may_discard() {
@@ -141,18 +142,20 @@ fn found(app: App) -> AnyView {
     view! {
         <section class="card">
             <div class="row spread">
-                <h2>{move || if app.is_reading() { app.say("Reading…", "正在读取……") } else { app.say("Subjects", "学科") }}</h2>
+                <h2>{phrase(move || if app.is_reading() { app.say("Reading…", "正在读取……") } else { app.say("Subjects", "学科") })}</h2>
                 {diagnose_button(app)}
             </div>
-            <ul class="list problems">{move || problems.get().into_iter().map(problem).collect_view()}</ul>
+            <ul class="list problems">{live(move || problems.read()[problem_pages.range()].iter().cloned().map(problem).collect_view().into_any())}</ul>
+            {problem_pages.controls(app)}
             <ul class="list subjects">{live(subjects)}</ul>
         </section>
         <section class="card">
             <div class="row spread"><h2>{app.say("Files", "文件")}</h2>{button(app.say("Start again", "重新开始"), "quiet", start_again)}</div>
             <ul class="list">
-                <For each=move || app.files.get() key=|entry| (entry.name.clone(), entry.reading, entry.locked) children=move |entry| file_row(app, &entry)/>
+                <For each=listed key=Clone::clone children=move |(name, reading, locked)| file_row(app, name, reading, locked)/>
                 {live(move || stored_rows(app))}
             </ul>
+            {pages.controls(app)}
         </section>
     }
     .into_any()
@@ -163,15 +166,15 @@ fn removable(app: App, name: String, extra: AnyView, remove: impl Fn() + 'static
     view! { <li class="row spread"><span class="name">{name}</span>{extra}<button class="quiet" aria-label=label on:click=move |_| remove()>{app.say("Remove", "移除")}</button></li> }.into_any()
 }
 
-fn file_row(app: App, entry: &Entry) -> AnyView {
-    let (name, passphrase) = (StoredValue::new(entry.name.clone()), RwSignal::new(String::new()));
+fn file_row(app: App, name: String, reading: bool, locked: bool) -> AnyView {
+    let (name, passphrase) = (StoredValue::new(name), RwSignal::new(String::new()));
     let unlock = move |event: ev::SubmitEvent| {
         event.prevent_default();
-        app.read(name.get_value(), Some(passphrase.get_untracked()));
+        app.read(vec![name.get_value()], Some(passphrase.get_untracked()));
     };
-    let extra = match entry {
-        Entry { reading: true, .. } => view! { <span class="muted">{app.say("reading…", "读取中……")}</span> }.into_any(),
-        Entry { locked: true, .. } => view! {
+    let extra = match (reading, locked) {
+        (true, _) => view! { <span class="muted">{app.say("reading…", "读取中……")}</span> }.into_any(),
+        (_, true) => view! {
             <form class="row" on:submit=unlock>
                 <input hidden autocomplete="username" value="tlcd project"/>
                 <label class="field inline"><span>{app.say("Passphrase", "口令")}</span><input type="password" autocomplete="current-password" bind:value=passphrase/></label>
@@ -181,7 +184,7 @@ fn file_row(app: App, entry: &Entry) -> AnyView {
         .into_any(),
         _ => nothing(),
     };
-    removable(app, entry.name.clone(), extra, move || app.remove(&name.get_value()))
+    removable(app, name.get_value(), extra, move || app.remove(&name.get_value()))
 }
 
 /// What came from a project or a calibration, and so has no file on the page.
@@ -193,7 +196,7 @@ fn stored_rows(app: App) -> AnyView {
             nothing(),
             move || {
                 app.saved.write().remove(at);
-                app.drop_orphans();
+                app.removed();
             },
         )
     };

@@ -8,7 +8,7 @@ mod privacy;
 mod results;
 
 use leptos::{ev, prelude::*};
-use parts::{button, link};
+use parts::{button, link, live};
 use tlcd::report::Language;
 
 use crate::{
@@ -98,10 +98,10 @@ fn notices(app: App) -> AnyView {
     let sample = app.say("Sample school: every name and mark is simulated.", "示例学校：所有姓名和成绩均为模拟数据。");
     view! {
         <div class="notices" role="status">
-            {list}
-            {move || (app.exporting.get() > 0).then(|| view! { <div class="notice"><p>{app.say("Preparing your file…", "正在生成文件……")}</p></div> })}
+            {live(move || list().into_any())}
+            {live(move || (app.exporting.get() > 0).then(|| view! { <div class="notice"><p>{app.say("Preparing your file…", "正在生成文件……")}</p></div> }).into_any())}
         </div>
-        {move || app.is_sample().then(|| view! { <p class="sample">{sample}</p> })}
+        {live(move || app.is_sample().then(|| view! { <p class="sample">{sample}</p> }).into_any())}
     }
     .into_any()
 }

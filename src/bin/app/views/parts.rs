@@ -33,6 +33,14 @@ pub fn live(build: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
     (move || build()).into_any()
 }
 
+/// Text that follows whatever it reads. Boxing it keeps the page to one copy of the code that does.
+pub fn phrase<T: Into<String>>(text: impl Fn() -> T + Send + Sync + 'static) -> AnyView {
+    fn build(text: Box<dyn Fn() -> String + Send + Sync>) -> AnyView {
+        (move || text()).into_any()
+    }
+    build(Box::new(move || text().into()))
+}
+
 pub fn nothing() -> AnyView {
     ().into_any()
 }
@@ -152,7 +160,7 @@ impl Pages {
         view! {
             <div class="pager" hidden=move || { self.count.get() <= self.size }>
                 <button type="button" disabled=move || self.range().start == 0 on:click=move |_| turn(-1)>{app.say("Previous", "上一页")}</button>
-                <span class="muted">{place}</span>
+                <span class="muted">{phrase(place)}</span>
                 <button type="button" disabled=move || self.range().end == self.count.get() on:click=move |_| turn(1)>{app.say("Next", "下一页")}</button>
             </div>
         }

@@ -3,7 +3,7 @@
 use leptos::{ev, prelude::*, task::spawn_local};
 use tlcd::tr;
 
-use super::parts::{button, live, tick};
+use super::parts::{button, live, phrase, tick};
 use crate::{
     platform::offline,
     state::{App, memory},
@@ -46,7 +46,7 @@ fn saving(app: App) -> AnyView {
             <div class="row">{secret(app.say("Passphrase (optional)", "口令（可选）"), passphrase)}{secret(app.say("Passphrase again", "再次输入口令"), again)}</div>
             <div class="row">
                 <button class="primary" disabled=move || differ() || app.assembly.read().subjects.is_empty()>{app.say("Save project", "保存项目")}</button>
-                <span class="muted" role="status">{status}</span>
+                <span class="muted" role="status">{phrase(status)}</span>
             </div>
         </form>
     }

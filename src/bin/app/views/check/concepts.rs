@@ -10,7 +10,7 @@ use tlcd::{
 };
 
 use super::Open;
-use crate::views::parts::{Pages, button, field, live};
+use crate::views::parts::{Pages, button, field, live, phrase};
 
 pub(super) fn panel(open: Open) -> AnyView {
     let Open { app, at } = open;
@@ -22,7 +22,7 @@ pub(super) fn panel(open: Open) -> AnyView {
         let count =
             move || open.paper().kept().filter(|question| question.concepts.contains(&name.read_value())).count();
         let label = tr!(app.lang(), "Rename {}", "重命名 {}", name.get_value());
-        view! { <li class="bare">{field(label, "text", move || name.get_value(), move |to| rename(&name.get_value(), &to))}<span class="muted">{move || app.lang().questions(count())}</span></li> }
+        view! { <li class="bare">{field(label, "text", move || name.get_value(), move |to| rename(&name.get_value(), &to))}<span class="muted">{phrase(move || app.lang().questions(count()))}</span></li> }
     };
     let hints = move || {
         let hint = |(first, second): (&String, &String)| {
@@ -44,11 +44,11 @@ pub(super) fn panel(open: Open) -> AnyView {
     view! {
         <section class="card">
             <h2>{app.say("Concepts", "知识点")}</h2>
-            <p class="muted small">{move || if concepts.read().is_empty() {
+            <p class="muted small">{phrase(move || if concepts.read().is_empty() {
                 app.say("None yet. Without them you still get overall levels and question analysis.", "尚无知识点。此时仍可得到总体水平和试题分析。")
             } else {
                 app.say("Edit a name to rename it everywhere. Two with one name merge.", "修改名称即可全部重命名，同名的知识点会合并。")
-            }}</p>
+            })}</p>
             {live(hints)}
             <ul class="concepts">
                 <For each=move || concepts.get().into_iter().take(pages.range().end).skip(pages.range().start) key=Clone::clone children=row/>

@@ -14,7 +14,7 @@ use tlcd::{
 
 use super::{
     files::describe,
-    parts::{button, diagnose_button, empty, field, live, note_list, nothing, pick, subject_tabs},
+    parts::{Pages, button, diagnose_button, empty, field, live, note_list, nothing, phrase, pick, subject_tabs},
 };
 use crate::{
     route::View,
@@ -90,19 +90,25 @@ fn subject(open: Open) -> AnyView {
     let sheets = Memo::new(move |_| {
         app.assembly.read().subjects.get(at).map(|subject| subject.sheets.clone()).unwrap_or_default()
     });
+    let pages = Pages::new(10, move || sheets.read().len());
+    let previews = move || {
+        let preview = |title: &String| untrack(|| sheet::preview(app, title.clone(), false));
+        sheets.read()[pages.range()].iter().map(preview).collect_view().into_any()
+    };
     view! {
         <section class="card">
             <div class="row">
                 {field(app.say("Subject", "学科名称"), "text", move || open.paper().subject.clone(), move |name| app.rename(at, &name))}
                 {pick(app.say("A blank counts as", "空白计为"), blanks, move || open.paper().blanks, move |blanks| app.edit(at, |own, _| own.blanks = blanks))}
             </div>
-            <p><strong>{move || describe(&open.paper(), app.lang())}</strong></p>
-            <p class="muted">{absent}</p>
+            <p><strong>{phrase(move || describe(&open.paper(), app.lang()))}</strong></p>
+            <p class="muted">{phrase(move || absent().unwrap_or_default())}</p>
             {live(move || note_list(app, notes.read().iter().filter(|note| !is_detail(note))))}
 
             {live(details)}
             {live(move || unmatched(open))}
-            {live(move || sheets.get().into_iter().map(|title| untrack(|| sheet::preview(app, title, false))).collect_view().into_any())}
+            {live(previews)}
+            {pages.controls(app)}
         </section>
         <div class="split">
             {questions::table(open)}
@@ -150,7 +156,7 @@ fn unmatched(Open { app, at }: Open) -> AnyView {
         app.assembly.track();
         ids.track();
         let checked = app.checked.get_untracked();
-        let papers: Vec<&Paper> = checked.iter().map(|checked| &*checked.paper).collect();
+        let papers: Vec<_> = checked.iter().map(|checked| checked.paper.clone()).collect();
         let alone = if at < papers.len() { Roster::new(&papers).unmatched(&papers, at) } else { Vec::new() };
         if alone.is_empty() {
             return nothing();

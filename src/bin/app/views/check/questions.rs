@@ -165,7 +165,7 @@ fn row(editor: Editor, place: usize, label: &str, keyed: bool) -> AnyView {
         }
     };
     let select_all = |event: ev::FocusEvent| event_target::<HtmlInputElement>(&event).select();
-    let set_max = move |text: String| editor.edit(&[place], |edit| edit.max = text.replace(',', ".").parse().ok());
+    let set_max = move |text: String| editor.edit(&[place], |edit| edit.max = platform::number(&text));
     let set_key = move |text: String| editor.edit(&[place], |edit| edit.key = Some(text.clone()));
     let key = keyed.then(|| {
         let input = question.read_untracked().has_choices.then(|| {

@@ -9,7 +9,7 @@ use tlcd::{
 
 use crate::{
     state::App,
-    views::parts::{Pages, button, live, nothing, pick},
+    views::parts::{Pages, button, live, nothing, phrase, pick},
 };
 
 const LEFT_OUT: Role = Role::Ignored(LeftOut::ByUser);
@@ -40,14 +40,7 @@ struct Table {
 
 impl Table {
     fn with<T>(self, look: impl FnOnce(&Sheet) -> T) -> Option<T> {
-        let title = self.title.get_value();
-        self.app
-            .files
-            .read()
-            .iter()
-            .flat_map(|entry| entry.sheets.iter())
-            .find(|sheet| sheet.title() == title)
-            .map(look)
+        self.app.sheet(&self.title.get_value()).map(|sheet| look(&sheet))
     }
 
     fn choices(self) -> Choices {
@@ -146,6 +139,7 @@ fn columns(table: Table) -> AnyView {
     let app = table.app;
     let all = Memo::new(move |_| table.with(|sheet| sheet.columns.clone()).unwrap_or_default());
     let pages = Pages::new(40, move || all.read().len());
+    let range = Memo::new(move |_| pages.range());
     let row = move |at: usize| {
         let column = move || {
             all.read().get(at).cloned().unwrap_or(Column {
@@ -162,10 +156,10 @@ fn columns(table: Table) -> AnyView {
         view! {
             <tr>
                 <td class="muted">{letters.clone()}</td>
-                <th scope="row">{move || words::short(&column().heading, 60)}</th>
-                <td class="muted">{move || column().examples.join(" · ")}</td>
+                <th scope="row">{phrase(move || words::short(&column().heading, 60))}</th>
+                <td class="muted">{phrase(move || column().examples.join(" · "))}</td>
                 <td class="bare">{pick(tr!(app.lang(), "Role of column {letters}", "{letters} 列的用途"), roles, move || column().role, set)}</td>
-                <td class="muted">{reason}</td>
+                <td class="muted">{phrase(reason)}</td>
             </tr>
         }
     };
@@ -181,7 +175,7 @@ fn columns(table: Table) -> AnyView {
         <div class="scroll">
             <table class="plain">
                 <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
-                <tbody><For each=move || pages.range() key=|at| *at children=row/></tbody>
+                <tbody>{live(move || range.get().map(|at| untrack(|| row(at))).collect_view().into_any())}</tbody>
             </table>
         </div>
         {pages.controls(app)}

@@ -88,7 +88,7 @@ fn results(app: App) -> AnyView {
 
 fn case_study(app: App, papers: Vec<Arc<Paper>>) -> AnyView {
     let (text, entrant) = (RwSignal::new(String::new()), RwSignal::new(LINKED_WITH_TRANSFER));
-    let roster = Roster::new(&papers.iter().map(Arc::as_ref).collect::<Vec<_>>());
+    let roster = Roster::new(&papers);
     let trained = Model::ALL.iter().flat_map(|&model| {
         [Transfer::None, Transfer::Layers, Transfer::Students].map(|transfer| Entrant::Trained(model, transfer))
     });

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use tlcd::{protocol::Format, report::Audience};
 
 use super::Scene;
-use crate::views::parts::{pick, tick};
+use crate::views::parts::{phrase, pick, tick};
 
 /// More students' pages than this at once would stall the browser's print preview.
 const MOST_PRINTED: usize = 400;
@@ -40,7 +40,7 @@ pub fn page(scene: Scene) -> AnyView {
         view! {
             <li>
                 <button type="button" disabled=move || obstacle().is_some() on:click=move |_| app.export(format, untrack(audience))>{name}</button>
-                <span class="muted">{move || obstacle().unwrap_or(text)}</span>
+                <span class="muted">{phrase(move || obstacle().unwrap_or(text))}</span>
             </li>
         }
         .into_any()

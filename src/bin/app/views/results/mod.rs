@@ -14,7 +14,7 @@ use tlcd::{
     report::{Audience, Context, overview},
 };
 
-use super::parts::{button, empty, live, markup, nothing};
+use super::parts::{button, empty, live, markup, nothing, phrase};
 use crate::{
     route::View,
     state::{App, Shown},
@@ -87,14 +87,14 @@ pub fn page(app: App, view: View) -> AnyView {
 
 fn pass_level(app: App) -> AnyView {
     let set = move |event| {
-        app.pass.set(Share::new(event_target_value(&event).parse::<f32>().unwrap_or(60.0) / 100.0));
+        app.pass.set(Share::new(f32::from(event_target_value(&event).parse::<u8>().unwrap_or(60)) / 100.0));
         app.touch();
     };
     view! {
         <label class="field inline">
             <span>{app.say("Pass level", "达标线")}</span>
             <input type="range" min="20" max="95" step="5" prop:value=move || app.pass.get().percent().to_string() on:input=set/>
-            <strong>{move || app.pass.get().percent()}"%"</strong>
+            <strong>{phrase(move || format!("{}%", app.pass.get().percent()))}</strong>
         </label>
     }
     .into_any()

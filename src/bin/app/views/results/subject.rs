@@ -9,7 +9,7 @@ use tlcd::{
 use super::Scene;
 use crate::{
     route::View,
-    views::parts::{Pages, choice, live, markup, subject_tabs},
+    views::parts::{Pages, choice, live, markup, phrase, subject_tabs},
 };
 
 pub fn page(scene: Scene, view: View) -> AnyView {
@@ -69,7 +69,7 @@ fn by_class(scene: Scene, at: usize) -> AnyView {
             {scene.draw(move |context| classes::map(context, at, pages.range()))}
             {pages.controls(app)}
         </section>
-        <section class="card reteach"><div class="row spread"><h2>{title}</h2>{picker}</div>{reteach}</section>
+        <section class="card reteach"><div class="row spread"><h2>{phrase(title)}</h2>{picker}</div>{reteach}</section>
     }
     .into_any()
 }
