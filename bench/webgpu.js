@@ -49,11 +49,11 @@ const RACES = [
   ["school", "Linked", 0],
   ["1,000,000 rows", "Linked", 0],
   ["9,000,000 rows", "Linked", 0],
-  ["district", "Linked", 0],
   ["class", "NeuralCD", 512],
   ["100,000 rows", "NeuralCD", 64],
+  ["100,000 rows", "NeuralCD", 128],
+  ["100,000 rows", "KaNCD", 256],
   ["100,000 rows", "NeuralCD", 512],
-  ["1,000,000 rows", "NeuralCD", 64],
   ["1,000,000 rows", "KaNCD", 64],
   ["school", "KaNCD", 64],
   ["school", "KaNCD", 256],
@@ -62,13 +62,16 @@ const RACES = [
 /** A first diagnosis on each processor, starting the worker and compiling shaders included. @param {import("./tools.js").Setup} setup */
 export async function realGpu(setup) {
   const describe = async () => {
-    const { vendor, architecture, isFallbackAdapter } = (await /** @type {any} */ (navigator).gpu?.requestAdapter())?.info ?? { isFallbackAdapter: true };
-    return isFallbackAdapter ? "" : `${vendor} ${architecture}`;
+    const ask = () => /** @type {any} */ (navigator).gpu?.requestAdapter();
+    // A headless browser that has just started may turn down the first request.
+    const info = ((await ask()) ?? (await ask()))?.info;
+    return info?.isFallbackAdapter === false ? info.vendor : "";
   };
   const adapter = await withPage(setup, (page) => page.evaluate(describe), "hardware");
   report("adapter", adapter || "none in hardware, so nothing is timed");
   for (const [size, Model, width] of adapter ? RACES : []) {
     const time = (/** @type {string} */ Processor) => async (/** @type {import("./tools.js").Page} */ page) => {
+      await page.evaluate(describe);
       await add(page, simulate(setup.scratch, String(size)));
       await configure(page, { Model, Processor, ...(width && { "Layer 1 width": width, "Layer 2 width": Number(width) / 2 }) });
       const taken = await seconds(() => diagnose(page));

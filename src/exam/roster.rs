@@ -1,6 +1,6 @@
 //! Joins subjects by student id. Near matches are suggested and never merged.
 
-use std::sync::Arc;
+use std::borrow::Borrow;
 
 use foldhash::{HashMap, HashSet};
 
@@ -59,16 +59,22 @@ fn loose_id(id: &str) -> String {
 
 impl Roster {
     /// One id is one person, unless the files give it to students with different names.
-    pub fn new(papers: &[Arc<Paper>]) -> Self {
+    pub fn new(papers: &[impl Borrow<Paper>]) -> Self {
         let mut roster = Self::default();
         let mut known = HashMap::<&str, (u32, &str)>::default();
-        for (at, paper) in papers.iter().enumerate() {
+        for (at, paper) in papers.iter().map(Borrow::borrow).enumerate() {
             let mut persons = Vec::with_capacity(paper.students.len());
             for (seat, student) in paper.students.iter().enumerate() {
                 let fresh = roster.people.len() as u32;
                 let mut person = fresh;
                 if paper.joinable {
-                    let (found, name) = *known.entry(&student.id).or_insert((fresh, &student.name));
+                    let own = (fresh, student.name.as_str());
+                    // No later paper will look for the last one's students.
+                    let (found, name) = if at + 1 < papers.len() {
+                        *known.entry(&student.id).or_insert(own)
+                    } else {
+                        known.get(&*student.id).copied().unwrap_or(own)
+                    };
                     let free = roster.people.get(found as usize).is_some_and(|person| person.seats[at].is_none());
                     if free && same_name(name, &student.name) {
                         person = found;
@@ -91,7 +97,8 @@ impl Roster {
     }
 
     /// The students of one paper who sat no other, those with a near match first.
-    pub fn unmatched(&self, papers: &[Arc<Paper>], at: usize) -> Vec<Unmatched> {
+    pub fn unmatched(&self, papers: &[impl Borrow<Paper>], at: usize) -> Vec<Unmatched> {
+        let papers: Vec<&Paper> = papers.iter().map(Borrow::borrow).collect();
         let others = || papers.iter().enumerate().filter(|&(other, paper)| other != at && paper.joinable);
         if !papers[at].joinable || others().next().is_none() {
             return Vec::new();

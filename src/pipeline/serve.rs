@@ -10,9 +10,12 @@ use js_sys::WebAssembly;
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use crate::protocol::{
-    BUILD, Failure, Outcome, Progress, Request,
-    wire::{self, Header, Joiner, Message, Packed},
+use crate::{
+    exam::{Cause, Limit, Note, limits},
+    protocol::{
+        BUILD, Failure, Outcome, Progress, Request,
+        wire::{self, Header, Joiner, Message, Packed},
+    },
 };
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -41,6 +44,10 @@ fn answer(mut outcome: Result<Outcome, Failure>) {
 async fn request(message: Message, slices: Joiner) -> Result<Request, Failure> {
     let mut request = message.body(slices)?;
     if let (Request::Read(stage), Some(file)) = (&mut request, message.file) {
+        // Asking a file its size waits for the disk, so the page leaves that to the worker too.
+        if file.size() > limits::FILE_BYTES as f64 {
+            return Err(Failure::Paper(Note::new(&stage.file.name, Cause::TooLarge(Limit::FileBytes))));
+        }
         let bytes = gloo::file::futures::read_as_bytes(&file.into()).await.map_err(|_| Failure::FileGone)?;
         stage.file.bytes = Arc::new(bytes.into());
     }

@@ -20,11 +20,13 @@ test("linked agrees with the CPU, with more answers to a question than one threa
   expectClose(rows, runCommand("diagnose", files)("mastery.csv"), ["mastery", "low", "high"], 0.001);
 });
 
-for (const [label, model] of [["NeuralCD", "neuralcd"], ["KaNCD", "kancd"]]) {
-  test(`${label} agrees with the CPU through the transfer`, async ({ page, site }) => {
-    const settings = { Model: label, Processor: "WebGPU", "Source subject": "maths", "Most steps (optional)": 5, "Batch (optional)": 64 };
+// A batch of 300 is summed in parts, and these widths do not fill the tiles of a product.
+for (const [label, model, mix] of [["NeuralCD", "neuralcd"], ["KaNCD", "kancd", "gmf"], ["KaNCD", "kancd", "ncf1"], ["KaNCD", "kancd", "ncf2"]]) {
+  test(`${label} ${mix ?? ""} agrees with the CPU through the transfer`, async ({ page, site }) => {
+    const sizes = { "Most steps (optional)": 5, "Batch (optional)": 300, "Layer 1 width": 30, "Layer 2 width": 13 };
+    const settings = { Model: label, Processor: "WebGPU", "Source subject": "maths", ...sizes, ...(mix && { "KaNCD type": mix }) };
     const { rows } = await run(page, site, settings, "WebGPU");
-    const options = ["--model", model, "--source", "maths", "--steps", "5", "--batch", "64"];
+    const options = ["--model", model, "--source", "maths", "--steps", "5", "--batch", "300", "--widths", "30/13", "--mix", mix ?? "gmf"];
     expectClose(rows, runCommand("diagnose", twoSubjects(), ...options)("mastery.csv"), ["mastery"], 0.002);
   });
 }

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use burn::tensor::{Device, Tensor, module::linear};
+use burn::tensor::{Device, Tensor};
 
 use crate::{
     diagnosis::{Matrix, Mix, Model, Part, Settings, Weights},
     exam::Answers,
     model::{
         Failure,
-        ops::{self, Groups, Real, chain, fuse, read, rows, vector},
+        ops::{self, Groups, Real, beside, chain, fuse, product, read, rows, vector},
     },
 };
 
@@ -56,6 +56,12 @@ fn sigmoid(x: Tensor<2>) -> Tensor<2> {
             [s, s * (1.0 - s)]
         })
     })
+}
+
+/// Adds one row to every row of `x`.
+fn plus(x: Tensor<2>, row: Tensor<2>) -> Tensor<2> {
+    let rows = beside(&x, row);
+    x + rows
 }
 
 fn upload(matrix: &Matrix, device: &Device) -> Tensor<2> {
@@ -108,7 +114,7 @@ impl Network {
     /// `h^s` of eq. 1 and 18, `[batch, skills]`, for the students that `pick` takes from a table.
     fn proficiency(&self, pick: impl Fn(Tensor<2>) -> Tensor<2>) -> Tensor<2> {
         let rows = |part| self.parts.get(&part).cloned().map(&pick);
-        let borrowed = rows(Part::Anchors).map(|anchors| anchors * self.part(Part::AnchorGain));
+        let borrowed = rows(Part::Anchors).map(|anchors| beside(&anchors, self.part(Part::AnchorGain)) * anchors);
         let vectors = [borrowed, rows(Part::Levels), rows(Part::Students)].into_iter().flatten().reduce(Tensor::add);
         sigmoid(self.by_concept(vectors.expect("every network has students"), Part::ProficiencyHead))
     }
@@ -119,15 +125,16 @@ impl Network {
         let Shape::KaNcd(mix) = self.shape else { return vectors };
         let (concepts, head) = (self.part(Part::Concepts), |at| self.part(head(at)));
         match mix {
-            Mix::Mf => vectors.matmul(concepts.transpose()),
-            Mix::Gmf => vectors.matmul((concepts * head(0)).transpose()) + head(1),
-            Mix::Ncf1 => vectors.matmul(head(0)) + (concepts.matmul(head(1)) + head(2)).transpose(),
+            Mix::Mf => product(vectors, concepts.transpose()),
+            Mix::Gmf => plus(product(vectors, (concepts * head(0)).transpose()), head(1)),
+            Mix::Ncf1 => plus(product(vectors, head(0)), (product(concepts, head(1)) + head(2)).transpose()),
             Mix::Ncf2 => {
                 let ([batch, width], [skills, _]) = (vectors.dims(), concepts.dims());
-                let own = vectors.matmul(head(0)).reshape([batch, 1, width]);
-                let theirs = (concepts.matmul(head(1)) + head(2)).reshape([1, skills, width]);
+                let theirs = (product(concepts, head(1)) + head(2)).reshape([1, skills * width]);
+                let theirs = beside(&vectors, theirs).reshape([batch, skills, width]);
+                let own = product(vectors, head(0)).reshape([batch, 1, width]);
                 let hidden = sigmoid((own + theirs).reshape([batch * skills, width]));
-                hidden.matmul(head(3)).reshape([batch, skills]) + head(4)
+                plus(product(hidden, head(3)).reshape([batch, skills]), head(4))
             }
         }
     }
@@ -149,7 +156,7 @@ impl Network {
     pub(super) fn interact(&self, input: Tensor<2>, dropout: Dropout<'_>) -> Tensor<2> {
         let (last, steep) = (self.layers() - 1, self.shape.steepness());
         let weight = |at| chain(self.part(Part::Weight(at)), |w| fuse!([w] => [w.at_least(-w), w.sign()]));
-        let layer = |x, at| linear(x, weight(at), Some(self.part(Part::Bias(at)).flatten(0, 1)));
+        let layer = |x, at| plus(product(x, weight(at)), self.part(Part::Bias(at)));
         let hidden = (0..last).fold(input, |x, at| {
             chain(layer(x, at), |x| {
                 let mask = dropout(at, x.dims()).unwrap_or_else(|| Tensor::ones([1, 1], &x.device()));

@@ -10,7 +10,7 @@ use burn::{
         autodiff::{
             checkpoint::{base::Checkpointer, strategy::CheckpointStrategy},
             grads::Gradients,
-            ops::{Backward, Ops, OpsKind, unary},
+            ops::{Backward, Ops, OpsKind},
         },
         backend_extension,
         tensor::FloatTensor,
@@ -33,21 +33,36 @@ pub fn rows(table: Tensor<2>, groups: &Arc<Groups>) -> Tensor<2> {
     derive(table, value, move |gradient| groups.sum([&gradient]))
 }
 
-/// Records that `value` came from `x`. `backward` turns the gradient of one into that of the other.
-fn derive(
-    x: Tensor<2>,
-    value: Tensor<2>,
-    backward: impl Fn(Tensor<2>) -> [Tensor<2>; 1] + Send + Sync + 'static,
-) -> Tensor<2> {
+/// Turns the gradient of a value into that of something that it came from.
+pub trait Back: Fn(Tensor<2>) -> [Tensor<2>; 1] + Send + Sync + 'static {}
+
+impl<F: Fn(Tensor<2>) -> [Tensor<2>; 1] + Send + Sync + 'static> Back for F {}
+
+/// Records that `value` came from `x`.
+pub fn derive(x: Tensor<2>, value: Tensor<2>, back: impl Back) -> Tensor<2> {
     if !x.is_autodiff() {
         return value;
     }
-    let rule = Rule(Arc::new(backward));
-    Tensor::from_dispatch(<Dispatch as Derive>::derive(x.into_dispatch(), value.autodiff().into_dispatch(), rule))
+    let [x, value] = [x, value.autodiff()].map(Tensor::into_dispatch);
+    Tensor::from_dispatch(<Dispatch as Derive>::derive(x, value, Rule(Arc::new(back))))
+}
+
+/// Records that `value` came from `a` and `b`.
+pub fn derive_from_two(
+    (a, to_a): (Tensor<2>, impl Back),
+    (b, to_b): (Tensor<2>, impl Back),
+    value: Tensor<2>,
+) -> Tensor<2> {
+    if !a.is_autodiff() && !b.is_autodiff() {
+        return value;
+    }
+    let [a, b, value] = [a, b, value.autodiff()].map(Tensor::into_dispatch);
+    let rules = [Rule(Arc::new(to_a)), Rule(Arc::new(to_b))];
+    Tensor::from_dispatch(<Dispatch as Derive>::derive_from_two(a, b, value, rules))
 }
 
 #[derive(Clone)]
-struct Rule(Arc<dyn Fn(Tensor<2>) -> [Tensor<2>; 1] + Send + Sync>);
+struct Rule(Arc<dyn Back>);
 
 impl fmt::Debug for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,6 +74,16 @@ impl fmt::Debug for Rule {
 trait Derive: Backend {
     fn derive(x: FloatTensor<Self>, value: FloatTensor<Self>, rule: Rule) -> FloatTensor<Self> {
         drop((x, rule));
+        value
+    }
+
+    fn derive_from_two(
+        a: FloatTensor<Self>,
+        b: FloatTensor<Self>,
+        value: FloatTensor<Self>,
+        rules: [Rule; 2],
+    ) -> FloatTensor<Self> {
+        drop((a, b, rules));
         value
     }
 }
@@ -86,21 +111,46 @@ computes!(Flex);
 computes!(Cube);
 
 #[derive(Debug)]
-struct ByRule;
+struct ByRules;
 
-impl<B: Computes> Backward<B, 1> for ByRule {
-    type State = Rule;
+impl<B: Computes, const N: usize> Backward<B, N> for ByRules {
+    type State = [Rule; N];
 
-    fn backward(self, ops: Ops<Rule, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
-        unary::<B, _>(ops.parents, ops.node, grads, |gradient| B::apply(&ops.state, gradient));
+    fn backward(self, ops: Ops<Self::State, N>, grads: &mut Gradients, _: &mut Checkpointer) {
+        let gradient = grads.consume::<B>(&ops.node);
+        for (parent, rule) in ops.parents.iter().zip(&ops.state) {
+            if let Some(parent) = parent {
+                grads.register::<B>(parent.id, B::apply(rule, gradient.clone()));
+            }
+        }
+    }
+}
+
+fn record<B: Computes, C: CheckpointStrategy, const N: usize>(
+    inputs: [FloatTensor<Autodiff<B, C>>; N],
+    value: FloatTensor<Autodiff<B, C>>,
+    rules: [Rule; N],
+) -> FloatTensor<Autodiff<B, C>> {
+    match <ByRules as Backward<B, N>>::prepare::<C>(ByRules, inputs.each_ref().map(|x| x.node()))
+        .compute_bound()
+        .stateful()
+    {
+        OpsKind::Tracked(step) => step.finish(rules, value.into_primitive()),
+        OpsKind::UnTracked(step) => step.finish(value.into_primitive()),
     }
 }
 
 impl<B: Computes, C: CheckpointStrategy> Derive for Autodiff<B, C> {
     fn derive(x: FloatTensor<Self>, value: FloatTensor<Self>, rule: Rule) -> FloatTensor<Self> {
-        match <ByRule as Backward<B, 1>>::prepare::<C>(ByRule, [x.node()]).compute_bound().stateful() {
-            OpsKind::Tracked(step) => step.finish(rule, value.into_primitive()),
-            OpsKind::UnTracked(step) => step.finish(value.into_primitive()),
-        }
+        record::<B, C, 1>([x], value, [rule])
+    }
+
+    fn derive_from_two(
+        a: FloatTensor<Self>,
+        b: FloatTensor<Self>,
+        value: FloatTensor<Self>,
+        rules: [Rule; 2],
+    ) -> FloatTensor<Self> {
+        record::<B, C, 2>([a, b], value, rules)
     }
 }

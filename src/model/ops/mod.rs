@@ -2,6 +2,7 @@
 //! back ends, so the models are written once.
 
 mod chain;
+mod dense;
 pub mod fused;
 mod lanes;
 mod sparse;
@@ -13,6 +14,7 @@ use burn::{
     tensor::{Device, Tensor, TensorData},
 };
 pub use chain::{chain, rows};
+pub use dense::{beside, product};
 pub use fused::Real;
 pub(crate) use fused::fuse;
 pub use sparse::{Groups, Sparse};

@@ -7,7 +7,7 @@ mod worker;
 
 use gloo::{
     file::{Blob, ObjectUrl},
-    timers::callback::Timeout,
+    timers::{callback::Timeout, future::TimeoutFuture},
 };
 use leptos::prelude::document;
 
@@ -51,4 +51,9 @@ pub fn focus(id: &str) {
 pub fn number(text: &str) -> Option<f32> {
     let number = JsValue::from(text.replace(',', ".")).unchecked_into_f64() as f32;
     (number.is_finite() && !text.is_empty()).then_some(number)
+}
+
+/// Ends the current task, so that the page can respond before more work is done.
+pub async fn breathe() {
+    TimeoutFuture::new(0).await;
 }

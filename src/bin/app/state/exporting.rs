@@ -1,9 +1,6 @@
 //! Downloads and printing.
 
-use gloo::{
-    file::{Blob, futures::read_as_text},
-    timers::future::TimeoutFuture,
-};
+use gloo::file::{Blob, futures::read_as_text};
 use leptos::{prelude::*, task::spawn_local};
 use tlcd::{
     exam::File,
@@ -46,7 +43,7 @@ impl App {
     pub fn print(self, pages: String) {
         self.printing.set(pages);
         spawn_local(async {
-            TimeoutFuture::new(0).await;
+            platform::breathe().await;
             let _ = window().print();
         });
     }

@@ -1,6 +1,7 @@
 //! Adding, re-reading and removing files.
 
 use std::{
+    collections::BTreeMap,
     mem::take,
     sync::{
         Arc,
@@ -13,13 +14,13 @@ use futures::{StreamExt, stream};
 use gloo::file::Blob;
 use leptos::{prelude::*, task::spawn_local};
 use tlcd::{
-    exam::{Cause, Choices, File, Limit, Note, Sheet, limits},
+    exam::{Choices, File, Sheet},
     protocol::{Contents, Failure, Project, Read, Sample, Stage},
     tr,
 };
 
 use super::{App, Shown, memory};
-use crate::route::View;
+use crate::{platform, route::View};
 
 /// Enough reads to keep every worker busy.
 const AT_ONCE: usize = 12;
@@ -95,15 +96,19 @@ impl App {
     }
 
     pub(super) async fn open(self, name: &str, blob: &Blob, passphrase: Option<String>) -> Result<Contents, Failure> {
-        if blob.size() > limits::FILE_BYTES {
-            return Ok(Contents::Sheets(vec![Sheet::refused(Note::new(name, Cause::TooLarge(Limit::FileBytes)))]));
+        let mut choices = BTreeMap::new();
+        for (title, own) in self.choices.read_untracked().iter().filter(|(title, _)| title.starts_with(name)) {
+            choices.insert(title.clone(), own.clone());
         }
-        let all = self.choices.read_untracked();
-        let choices =
-            all.iter().filter(|(title, _)| title.starts_with(name)).map(|(title, own)| (title.clone(), own.clone()));
-        let stage = Read { file: File::new(name, []), choices: choices.collect(), passphrase };
-        drop(all);
-        Read::output(self.pool().submit(stage.into(), Some(blob)).await?.outcome).ok_or(Failure::OtherBuild)
+        let stage = Read { file: File::new(name, []), choices, passphrase };
+        let contents = match self.pool().submit(stage.into(), Some(blob)).await {
+            Err(Failure::Paper(note)) => Contents::Sheets(vec![Sheet::refused(note)]),
+            reply => Read::output(reply?.outcome).ok_or(Failure::OtherBuild)?,
+        };
+        if matches!(contents, Contents::Project(_)) {
+            platform::breathe().await;
+        }
+        Ok(contents)
     }
 
     fn change_entry<T>(self, name: &str, change: impl FnOnce(&mut Entry) -> T) -> Option<T> {

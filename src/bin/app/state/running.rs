@@ -13,7 +13,10 @@ use tlcd::{
 };
 
 use super::{App, Shown};
-use crate::{platform::pool::News, route::View};
+use crate::{
+    platform::{self, pool::News},
+    route::View,
+};
 
 #[derive(Clone)]
 pub struct Job {
@@ -98,6 +101,7 @@ impl App {
             let run =
                 plan::diagnose(&*self.pool(), &papers, &settings, calibration.as_deref(), &[], &self.cache.get_value())
                     .await?;
+            platform::breathe().await;
             let (assembly, checked) = (self.assembly.get_untracked(), self.checked.get_untracked());
             let left_out = assembly.problems.iter().filter(|note| note.is_error());
             let left_out =

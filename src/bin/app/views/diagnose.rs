@@ -30,7 +30,7 @@ pub fn page(app: App) -> AnyView {
                 <div class="row spread">
                     <p>{phrase(summary)}</p>
                     <div class="row">
-                        {live(move || (app.shown.read().is_some() && app.job.read().is_none()).then(|| link(View::Overview, &[], app.say("See the results", "查看结果"))).unwrap_or_else(nothing))}
+                        {live(move || if app.shown.read().is_some() && app.job.read().is_none() { link(View::Overview, &[], app.say("See the results", "查看结果")) } else { nothing() })}
                         {cancel(app)}
                         {diagnose_button(app)}
                     </div>

@@ -53,13 +53,17 @@ pub fn choice(
     choose: impl Fn(usize) + 'static,
 ) -> AnyView {
     fn build(label: String, options: Vec<String>, chosen: Signal<usize>, choose: Box<dyn Fn(usize)>) -> AnyView {
-        let option = |(at, text): (usize, String)| view! { <option value=at prop:selected=move || chosen.get() == at>{text}</option> };
+        // A district has thousands of classes, and one piece of markup is far quicker than a view for each.
+        let options = maud::html! { @for (at, text) in options.iter().enumerate() { option value=(at) { (text) } } };
         view! {
             <label class="field">
                 <span>{label.clone()}</span>
-                <select aria-label=label on:change=move |event| event_target_value(&event).parse().into_iter().for_each(&choose)>
-                    {options.into_iter().enumerate().map(option).collect_view()}
-                </select>
+                <select
+                    aria-label=label
+                    inner_html=options.into_string()
+                    prop:selectedIndex=chosen
+                    on:change=move |event| event_target_value(&event).parse().into_iter().for_each(&choose)
+                ></select>
             </label>
         }
         .into_any()

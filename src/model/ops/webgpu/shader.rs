@@ -1,4 +1,4 @@
-//! Wraps a few lines of WGSL in their buffers, and runs them once for each element of a result.
+//! Wraps a few lines of WGSL in their buffers, and launches them.
 
 use std::{array, fmt::Write};
 
@@ -15,11 +15,16 @@ use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, SourceTemplate,
 
 /// WebGPU promises a shader eight storage buffers. The results take one, and the numbers another.
 pub const MOST_BUFFERS: usize = 6;
+/// The most terms that one thread should add up. A longer sum is taken in parts, and then over them.
+pub const LONGEST: usize = 256;
 const WORKGROUP: usize = 128;
 /// WebGPU promises this many workgroups along each side of a dispatch.
 const MOST_WORKGROUPS: usize = 65_535;
-/// A binding must start at a multiple of 256 bytes.
-const ALIGNMENT: usize = 256 / size_of::<f32>();
+
+/// How far apart results of this shape lie in their buffer. A binding must start at a multiple of 256 bytes.
+fn stride(shape: &Shape) -> usize {
+    shape.num_elements().next_multiple_of(256 / size_of::<f32>())
+}
 
 pub fn stored<const D: usize>(tensor: &Tensor<D>) -> CubeTensor {
     into_contiguous(tensor.clone().try_into_primitive::<Cube>().expect("the tensor is on the GPU"))
@@ -29,7 +34,7 @@ pub fn same_buffer(a: &Handle, b: &Handle) -> bool {
     a.memory.descriptor().id == b.memory.descriptor().id
 }
 
-/// A shader being written. Its code computes element `i`, and holds no size or constant, so it is
+/// A shader being written. Its code is that of thread `i`, and holds no size or constant, so it is
 /// compiled once for every shape.
 #[derive(Default)]
 pub struct Shader {
@@ -62,22 +67,30 @@ impl Shader {
         format!("buffer{binding}[{start} + {index}]")
     }
 
-    /// Runs the code on the device of `beside`, and keeps the values of the `results` expressions.
+    /// Runs the code once for each element of `shape`, and keeps the values of the `results` expressions.
     pub fn launch<const O: usize>(
         mut self,
         results: [String; O],
         shape: Shape,
         beside: &CubeTensor,
     ) -> [CubeTensor; O] {
-        let count = shape.num_elements();
-        let stride = count.next_multiple_of(ALIGNMENT);
         for (at, result) in results.iter().enumerate() {
-            let start = self.number((at * stride) as u32);
+            let start = self.number((at * stride(&shape)) as u32);
             self.line(format_args!("results[{start} + i] = {result};"));
         }
-        let workgroups = count.div_ceil(WORKGROUP);
+        self.launch_threads(shape.num_elements(), shape, beside)
+    }
+
+    /// Runs code that fills `results` itself, on the device of `beside`.
+    pub fn launch_threads<const O: usize>(
+        mut self,
+        threads: usize,
+        shape: Shape,
+        beside: &CubeTensor,
+    ) -> [CubeTensor; O] {
+        let (count, stride, workgroups) = (shape.num_elements(), stride(&shape), threads.div_ceil(WORKGROUP));
         let across = workgroups.clamp(1, MOST_WORKGROUPS);
-        let (size, row) = (self.number(count as u32), self.number((across * WORKGROUP) as u32));
+        let (size, row) = (self.number(threads as u32), self.number((across * WORKGROUP) as u32));
         let Self { code, mut numbers, mut buffers } = self;
 
         let source = Source { code, size, row, inputs: buffers.len() };
@@ -102,7 +115,7 @@ impl Shader {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Source {
     code: String,
-    /// Expressions for the number of elements, and for how many one row of workgroups covers.
+    /// Expressions for the number of threads, and for how many are in one row of workgroups.
     size: String,
     row: String,
     inputs: usize,

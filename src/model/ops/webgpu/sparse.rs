@@ -7,11 +7,8 @@ use burn::{
 };
 use burn_wgpu::CubeTensor;
 
-use super::shader::{Shader, stored};
+use super::shader::{LONGEST, Shader, stored};
 use crate::model::ops::sparse::Link;
-
-/// The most terms that one thread adds up. A longer row is summed in parts, and then over them.
-const LONGEST: u32 = 256;
 
 /// A sparse matrix on the device, as the rounds of its product.
 pub struct Rounds(Vec<Round>);
@@ -39,7 +36,7 @@ impl Rounds {
         loop {
             let (mut words, mut start) = (Vec::new(), 0);
             for end in &mut ends {
-                words.extend((start..(*end).max(start + 1)).step_by(LONGEST as usize));
+                words.extend((start..(*end).max(start + 1)).step_by(LONGEST));
                 start = std::mem::replace(end, words.len() as u32);
             }
             let parts = words.len();
