@@ -146,6 +146,6 @@ export async function sparse(setup) {
   report("command", await timeCommand(["diagnose", ...files, "--out", join(setup.scratch, "out")]));
   await withPage(setup, async (page, peakMemory) => {
     const before = await peakMemory();
-    report("page", await seconds(() => add(page, files).then(() => diagnose(page))), `${await peakMemory()} (${before} empty)`, await longestPause(page));
+    report("page", await seconds(() => add(page, files).then(() => diagnose(page))), `${await peakMemory()} (empty: ${before})`, await longestPause(page));
   });
 }

@@ -43,8 +43,14 @@ export async function withPage({ url }, work, adapter) {
   });
   const peakMemory = async () => {
     const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-    const peak = (/** @type {number} */ id) => Number(readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s+(\d+)/)?.[1]);
-    return process.platform === "linux" ? `${Math.round(Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id))) / 1000)} MB` : "";
+    if (process.platform !== "linux") return "";
+    const sizes = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => {
+      const status = readFileSync(`/proc/${id}/status`, "utf8");
+      return ["VmHWM", "RssFile"].map((name) => Math.round(Number(status.match(`${name}:\\s+(\\d+)`)?.[1]) / 1000));
+    });
+    // What is mapped from files is the browser's own code, which every tab shares.
+    const [[peak, shared]] = sizes.sort((a, b) => b[0] - a[0]);
+    return `${peak} MB, ${peak - shared} MB private`;
   };
   return work(page, peakMemory).finally(() => browser.close());
 }

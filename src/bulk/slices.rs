@@ -123,7 +123,8 @@ pub fn cut(value: &impl Serialize) -> impl Iterator<Item = Slice> {
         let slice = next?;
         CUTTING.set(Some(Cut { slice, ..Cut::default() }));
         let (outline, Cut { weight, stretches, .. }) = (encode(value), CUTTING.take()?);
-        next = Some(slice + 1).filter(|&next| weight > next as u64 * SLICE as u64);
+        // The outline of a value with several slices is work enough for a task of its own.
+        next = (weight > slice.max(1) as u64 * SLICE as u64).then_some(slice + 1);
         Some(Slice { stretches, outline: next.is_none().then_some(outline) })
     })
 }
@@ -200,7 +201,7 @@ mod tests {
         let mut paper = |students| exam.paper("", &exam.sit(&dice.levels(students), |_, _| 0.0, &mut dice).points, 0);
         let (large, small) = (paper(40_000), paper(3));
         let absent = Paper { absent: Arc::clone(&large.students), ..Paper::default() };
-        for (papers, expected) in [(vec![small.clone()], 1), (vec![small.clone(), large, absent, small], 4)] {
+        for (papers, expected) in [(vec![small.clone()], 1), (vec![small.clone(), large, absent, small], 5)] {
             let (mut joiner, mut outline, mut count) = (Joiner::default(), None, 0);
             for slice in cut(&papers) {
                 assert!(outline.is_none() && slice.stretches.len() < SLICE + 1000);

@@ -122,9 +122,9 @@ pub enum Format {
     HeadPage,
 }
 
-/// Until a real GPU has been timed, these are the sizes from which one is expected to win.
-const GPU_WIDTH: u32 = 256;
-const GPU_ANSWERS: usize = 1_000_000;
+/// The answers times a network's two widths from which WebGPU repays its start (`docs/speed.md`).
+/// `linked` does too little with each answer to repay it at any size.
+const GPU_WORK: u64 = 2_000_000_000;
 
 impl Request {
     /// The paper and settings of a stage that trains.
@@ -139,8 +139,9 @@ impl Request {
     /// `WebGpu` to run on any adapter, `Auto` to run on a hardware one, or `Cpu`.
     pub fn processor(&self) -> Processor {
         let Some((paper, settings)) = self.training() else { return Processor::Cpu };
-        let large = settings.is_network() && settings.widths[0].max(settings.widths[1]) >= GPU_WIDTH
-            || paper.marks.len() > GPU_ANSWERS;
+        let work =
+            settings.widths.iter().fold(paper.marks.len() as u64, |work, &width| work.saturating_mul(width.into()));
+        let large = settings.is_network() && work >= GPU_WORK;
         if settings.processor == Processor::Auto && !large { Processor::Cpu } else { settings.processor }
     }
 }
@@ -161,5 +162,32 @@ impl Export {
         let results =
             Results { subjects: results.subjects.iter().map(light).collect(), settings: results.settings.clone() };
         Self { results, format, pass, language, audience }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        diagnosis::Model,
+        simulate::{Dice, Exam},
+    };
+
+    #[test]
+    fn auto_asks_for_a_gpu_only_for_a_network_with_much_to_do() {
+        let mut dice = Dice::new(1);
+        let exam = Exam::new(20, 4, 0.3, &mut dice);
+        let paper = Arc::new(exam.paper("", &exam.sit(&dice.levels(1000), |_, _| 0.0, &mut dice).points, 0));
+        for (model, widths, processor, expected) in [
+            (Model::KaNcd, [512, 256], Processor::Auto, Processor::Auto),
+            (Model::KaNcd, [256, 128], Processor::Auto, Processor::Cpu),
+            (Model::Linked, [512, 256], Processor::Auto, Processor::Cpu),
+            (Model::Linked, [64, 32], Processor::WebGpu, Processor::WebGpu),
+            (Model::KaNcd, [512, 256], Processor::Cpu, Processor::Cpu),
+        ] {
+            let settings = Settings { model, widths, processor, ..Settings::default() };
+            let request = Request::from(Pretrain { paper: paper.clone(), settings, calibrated: None });
+            assert_eq!(request.processor(), expected, "{model:?} {widths:?} {processor:?}");
+        }
     }
 }

@@ -22,7 +22,7 @@ test("linked agrees with the CPU, with more answers to a question than one threa
 
 // A batch of 300 is summed in parts, and these widths do not fill the tiles of a product.
 for (const [label, model, mix] of [["NeuralCD", "neuralcd"], ["KaNCD", "kancd", "gmf"], ["KaNCD", "kancd", "ncf1"], ["KaNCD", "kancd", "ncf2"]]) {
-  test(`${label} ${mix ?? ""} agrees with the CPU through the transfer`, async ({ page, site }) => {
+  test(`${[label, mix].join(" ").trim()} agrees with the CPU through the transfer`, async ({ page, site }) => {
     const sizes = { "Most steps (optional)": 5, "Batch (optional)": 300, "Layer 1 width": 30, "Layer 2 width": 13 };
     const settings = { Model: label, Processor: "WebGPU", "Source subject": "maths", ...sizes, ...(mix && { "KaNCD type": mix }) };
     const { rows } = await run(page, site, settings, "WebGPU");
@@ -33,7 +33,7 @@ for (const [label, model, mix] of [["NeuralCD", "neuralcd"], ["KaNCD", "kancd", 
 
 test("Auto leaves a software adapter alone", async ({ page, site }) => {
   await page.addInitScript(() => Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { get: () => true }));
-  await run(page, site, { Model: "KaNCD", "Layer 1 width": 256, "Most steps (optional)": 2 }, "CPU");
+  await run(page, site, { Model: "KaNCD", "Layer 1 width": 512, "Layer 2 width": 256, "Most steps (optional)": 1 }, "CPU", twoSubjects(2000));
 });
 
 const faults = {

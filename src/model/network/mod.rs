@@ -9,7 +9,7 @@ pub mod init;
 mod tests;
 mod train;
 
-pub use forward::{Network, Shape};
+pub use forward::{Network, Pairs, Shape};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus as Rng, seq::SliceRandom};
 use train::Trainer;
 

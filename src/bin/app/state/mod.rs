@@ -220,6 +220,7 @@ impl App {
     /// Whether the simulated school is on the page.
     pub fn is_sample(self) -> bool {
         let is_sample = |title: &String| title.starts_with("simulated-school.zip") || title.starts_with("模拟学校.zip");
-        self.assembly.read().subjects.iter().any(|subject| subject.sheets.iter().any(is_sample))
+        self.files.read().keys().any(is_sample)
+            || self.saved.read().iter().any(|subject| subject.sheets.iter().any(is_sample))
     }
 }
