@@ -1,4 +1,4 @@
-import { add, button, diagnose, download, expect, expectClose, file, follow, mastery, runCommand, test, twoSubjects } from "./helpers.js";
+import { add, button, diagnose, download, expect, expectClose, file, follow, mastery, runCommand, sabotage, test, twoSubjects } from "./helpers.js";
 
 /** A sheet for each class of five, whose marks depend on the subject's name. */
 function classes(subject, count) {
@@ -63,4 +63,20 @@ test("a subject too large for one message comes through whole", async ({ page, s
   const [found, expected] = [await mastery(page), runCommand("diagnose", files)("mastery.csv")];
   const differs = (row, at) => ["student", "class", "marks"].some((key) => row[key] !== expected[at][key]) || Math.abs(row.mastery - expected[at].mastery) > 0.001;
   expect([found.length, found.findIndex(differs)]).toEqual([90_000, -1]);
+});
+
+test("a worker that has grown large is ended once idle, and the page carries on", async ({ page, site }) => {
+  await sabotage(page, "cpu", () => {
+    const instantiate = WebAssembly.instantiateStreaming;
+    WebAssembly.instantiateStreaming = async (...sources) => {
+      const made = await instantiate(...sources);
+      made.instance.exports.memory.grow(4000);
+      return made;
+    };
+  });
+  await page.goto(site.url);
+  await add(page, twoSubjects());
+  await diagnose(page);
+  await expect.poll(() => page.workers().length).toBe(0);
+  expectClose(await mastery(page), runCommand("diagnose", twoSubjects())("mastery.csv"), ["mastery"], 0.001);
 });

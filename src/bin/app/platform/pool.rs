@@ -7,7 +7,7 @@ use std::{
 };
 
 use futures::channel::oneshot;
-use gloo::file::Blob;
+use gloo::{file::Blob, timers::callback::Timeout};
 use js_sys::{Function, Promise};
 use leptos::prelude::window;
 use tlcd::{
@@ -24,6 +24,8 @@ use super::{
 };
 
 const MOST_CPU_WORKERS: f64 = 6.0;
+/// Freeing a large worker's memory stalls the whole tab, so it waits until results have been drawn.
+const REST_MS: u32 = 2000;
 
 /// What the pool tells the page.
 pub enum News<'a> {
@@ -44,6 +46,7 @@ struct Team {
     /// A free place, with or without a worker already in it.
     free: RefCell<Vec<Option<Worker>>>,
     waiting: RefCell<VecDeque<oneshot::Sender<Place>>>,
+    resting: Cell<Option<Timeout>>,
 }
 
 /// The right to use one worker. It passes to the next stage when dropped.
@@ -59,14 +62,26 @@ impl Drop for Place {
         match next {
             // If that stage has been cancelled, the place is dropped again and so moves on.
             Some(next) => drop(next.send(Self { team: self.team.clone(), worker })),
-            None => self.team.free.borrow_mut().push(worker),
+            None => self.team.rest(worker),
         }
     }
 }
 
 impl Team {
     fn new(name: &'static str, size: usize) -> Rc<Self> {
-        Rc::new(Self { name, free: RefCell::new((0..size).map(|_| None).collect()), waiting: RefCell::default() })
+        let free = RefCell::new((0..size).map(|_| None).collect());
+        Rc::new(Self { name, free, waiting: RefCell::default(), resting: Cell::default() })
+    }
+
+    /// Frees a place. WebAssembly memory never shrinks, so a large worker that stays idle is ended.
+    fn rest(self: &Rc<Self>, worker: Option<Worker>) {
+        self.free.borrow_mut().push(worker);
+        let team = self.clone();
+        self.resting.set(Some(Timeout::new(REST_MS, move || {
+            for place in team.free.borrow_mut().iter_mut() {
+                place.take_if(|worker| worker.is_large);
+            }
+        })));
     }
 
     async fn place(self: &Rc<Self>) -> Place {

@@ -14,8 +14,8 @@ use tlcd::protocol::{
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Url, WorkerOptions, WorkerType};
 
-/// WebAssembly memory never shrinks, so a worker that has grown past this is replaced.
-const MOST_MEMORY: f64 = 200e6;
+/// The bytes of memory from which a worker is large.
+const LARGE: f64 = 200e6;
 
 /// A stage's outcome. The bytes of a file that it made are in `file`, and not in the outcome.
 pub struct Reply {
@@ -27,6 +27,7 @@ pub struct Worker {
     inner: web_sys::Worker,
     messages: mpsc::UnboundedReceiver<Result<Message, Failure>>,
     pub reusable: bool,
+    pub is_large: bool,
     _listeners: [EventListener; 2],
 }
 
@@ -77,7 +78,7 @@ impl Worker {
                 },
             ),
         ];
-        let mut worker = Self { inner, messages, reusable: true, _listeners: listeners };
+        let mut worker = Self { inner, messages, reusable: true, is_large: false, _listeners: listeners };
         match worker.next().await.map(|message| message.header) {
             Ok(Header::Ready(Ok(build))) if build == BUILD => Ok(worker),
             Ok(Header::Ready(Err(failure))) => Err(failure),
@@ -115,7 +116,7 @@ impl Worker {
                 Header::Progress(progress) => listener(progress),
                 Header::Slice => message.add_to(&mut slices)?,
                 Header::Done { memory } => {
-                    self.reusable = memory < MOST_MEMORY;
+                    (self.reusable, self.is_large) = (true, memory >= LARGE);
                     let outcome = message.body::<Result<_, _>>(slices)??;
                     return Ok(Reply { outcome, file: message.file.map(Blob::from) });
                 }
