@@ -18,13 +18,21 @@ function peer({ peers }, program, ...words) {
   return JSON.parse(output.trim().split("\n").at(-1) ?? "");
 }
 
+/** The median and the range of five runs, for a time that is too short for one. @param {() => Promise<number>} time */
+async function fiveTimes(time) {
+  const times = [];
+  while (times.length < 5) times.push(await time());
+  times.sort((a, b) => a - b);
+  return [times[2], `(${times[0].toFixed(2)} to ${times[4].toFixed(2)})`];
+}
+
 /** @param {Setup} setup */
 export async function wholeSchool(setup) {
   const files = simulate(setup.scratch, "school");
   const stems = files.filter((file) => file.endsWith(".responses.csv")).map((file) => file.replace(".responses.csv", ""));
   const total = (/** @type {(stem: string) => { seconds: number }} */ fit) => stems.reduce((sum, stem) => sum + fit(stem).seconds, 0);
-  report("tlcd command", await timeCommand(["diagnose", ...files, "--out", join(setup.scratch, "out")]));
-  report("tlcd page, Diagnose", await withPage(setup, (page) => add(page, files).then(() => seconds(() => diagnose(page)))));
+  report("tlcd command", ...(await fiveTimes(() => timeCommand(["diagnose", ...files, "--out", join(setup.scratch, "out")]))));
+  report("tlcd page, Diagnose", ...(await fiveTimes(() => withPage(setup, (page) => add(page, files).then(() => seconds(() => diagnose(page)))))));
   report("mirt, 2-parameter fit alone", total((stem) => peer(setup, "Rscript", "bench/peers.R", "mirt", stem)));
   report("EduCDM KaNCD, to its best epoch", total((stem) => peer(setup, "python", "bench/educdm.py", "kancd", stem)));
 }
