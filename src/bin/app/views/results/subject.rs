@@ -12,6 +12,9 @@ use crate::{
     views::parts::{Pages, choice, live, markup, phrase, subject_tabs},
 };
 
+/// The cells on one page of a map. The browser lays them all out in one task.
+const MOST_CELLS: usize = 1000;
+
 pub fn page(scene: Scene, view: View) -> AnyView {
     let (app, names) = (
         scene.app,
@@ -37,7 +40,7 @@ fn class_names(scene: Scene, at: usize) -> Vec<String> {
 fn by_class(scene: Scene, at: usize) -> AnyView {
     let (app, names) = (scene.app, class_names(scene, at));
     let (count, concepts) = (names.len(), scene.with(|context| context.subjects()[at].diagnosis.concepts.len()));
-    let pages = Pages::new((2400 / concepts).clamp(2, 30), move || count);
+    let pages = Pages::new((MOST_CELLS / concepts).clamp(2, 30), move || count);
     // Without a choice, the class that is behind on something comes first.
     let first = scene.with(|context| {
         context.subjects()[at].diagnosis.classes.iter().position(|class| class.concepts.iter().any(|c| c.behind))
@@ -80,7 +83,7 @@ fn by_student(scene: Scene, at: usize) -> AnyView {
     let options = [app.say("Everyone", "全体").to_owned()].into_iter().chain(names.clone()).collect();
     let picker = (!names.is_empty())
         .then(|| choice(app.say("Class", "班级"), options, move || class.get(), move |chosen| class.set(chosen)));
-    let size = (1500 / subject.diagnosis.concepts.len()).clamp(5, 50);
+    let size = (MOST_CELLS / subject.diagnosis.concepts.len()).clamp(5, 50);
     let seats = Memo::new(move |_| {
         let (students, name) = (&subject.paper.students, class.get().checked_sub(1).map(|class| &names[class]));
         (0..students.len()).filter(|&seat| name.is_none_or(|name| students[seat].class == *name)).collect::<Vec<_>>()
