@@ -123,8 +123,8 @@ pub enum Format {
 }
 
 /// The answers times a network's two widths from which WebGPU repays its start (`docs/speed.md`).
-/// `linked` does too little with each answer to repay it at any size.
-const GPU_WORK: u64 = 2_000_000_000;
+/// `linked` does too little with each answer to gain much at any size.
+const GPU_WORK: u64 = 13_000_000_000;
 
 impl Request {
     /// The paper and settings of a stage that trains.
@@ -177,7 +177,7 @@ mod tests {
     fn auto_asks_for_a_gpu_only_for_a_network_with_much_to_do() {
         let mut dice = Dice::new(1);
         let exam = Exam::new(20, 4, 0.3, &mut dice);
-        let paper = Arc::new(exam.paper("", &exam.sit(&dice.levels(1000), |_, _| 0.0, &mut dice).points, 0));
+        let paper = Arc::new(exam.paper("", &exam.sit(&dice.levels(5000), |_, _| 0.0, &mut dice).points, 0));
         for (model, widths, processor, expected) in [
             (Model::KaNcd, [512, 256], Processor::Auto, Processor::Auto),
             (Model::KaNcd, [256, 128], Processor::Auto, Processor::Cpu),

@@ -33,7 +33,7 @@ for (const [label, model, mix] of [["NeuralCD", "neuralcd"], ["KaNCD", "kancd", 
 
 test("Auto leaves a software adapter alone", async ({ page, site }) => {
   await page.addInitScript(() => Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { get: () => true }));
-  await run(page, site, { Model: "KaNCD", "Layer 1 width": 512, "Layer 2 width": 256, "Most steps (optional)": 1 }, "CPU", twoSubjects(2000));
+  await run(page, site, { Model: "KaNCD", "Layer 1 width": 1024, "Layer 2 width": 1024, "Most steps (optional)": 1 }, "CPU", twoSubjects(1600));
 });
 
 const faults = {
